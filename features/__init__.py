@@ -1,0 +1,1 @@
+"""One photo in, measurements out."""

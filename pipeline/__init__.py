@@ -1,0 +1,1 @@
+"""The application: library, scanning, command line, review page, import, export and evaluation."""

@@ -1,0 +1,19 @@
+"""Face-only methods whose clusters the merge loop can start from."""
+
+from importlib import import_module
+
+from refine.arrays import Ints
+from refine.errors import InputError
+from refine.settings import Settings
+from refine.space import Space
+
+BASES = {"dbscan": "dbscan"}
+"""Each method's module, which has `cluster(space, settings)`; only the chosen one is imported."""
+
+
+def base_clusters(space: Space, settings: Settings) -> Ints:
+    """Each face's cluster by the method that the settings name; -1 is noise."""
+    if settings.base not in BASES:
+        raise InputError(f"base: {settings.base!r} is not one of {', '.join(BASES)}")
+    labels: Ints = import_module(f"refine.bases.{BASES[settings.base]}").cluster(space, settings)
+    return labels

@@ -1,0 +1,35 @@
+"""The settings of a grouping. This module imports no numerical library, so it loads at once."""
+
+import math
+from dataclasses import dataclass
+
+from refine.errors import InputError
+
+CUES = ("scene", "cooccurrence", "clothing", "attributes", "age", "constraints")
+LEARNERS = ("prior", "bootstrap")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    wrong_merge_cost: float = 1.5
+    """How many missed merges one wrong merge is worth. Clusters merge at confidence cost / (1 + cost)."""
+    base: str = "dbscan"
+    """The method that makes the pure clusters to start from."""
+    without: tuple[str, ...] = ()
+    """Cues to switch off (`context` is all of them), or one of `prior` and `bootstrap`."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.wrong_merge_cost) and self.wrong_merge_cost > 0):
+            raise InputError(f"wrong_merge_cost must be above 0, not {self.wrong_merge_cost}")
+        if not 0 <= self.seed < 2**31:
+            raise InputError(f"seed must be from 0 to {2**31 - 1}, not {self.seed}")
+        choices = (*CUES, "context", *LEARNERS)
+        for name in self.without:
+            if name not in choices:
+                raise InputError(f"without: {name!r} is not one of {', '.join(choices)}")
+        if set(LEARNERS) <= set(self.without):
+            raise InputError("without: one of prior and bootstrap must stay on")
+
+    def uses(self, name: str) -> bool:
+        return name not in self.without and not (name in CUES and "context" in self.without)
