@@ -1,0 +1,118 @@
+"""From the columns of a face table to `Faces`, refusing what cannot be used."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from refine.arrays import Floats, Ints
+from refine.errors import InputError
+from refine.faces import Faces
+
+Columns = pd.DataFrame | Mapping[str, Any]
+
+CODES = ("photo", "folder", "camera")
+BOX = ("x", "y", "w", "h")
+VECTORS = ("clothing", "attributes", "scene")
+RANGES = {"utc_offset": (-1440, 1440), "latitude": (-90, 90), "longitude": (-180, 360), "score": (0, 1)}
+CONTEXT_COLUMNS = (*CODES, "taken_at", "day_only", *BOX, *RANGES, *VECTORS)
+
+
+def faces_from_columns(embedding: ArrayLike, columns: Columns | None = None) -> Faces:
+    """Checked faces from embeddings and any of `CONTEXT_COLUMNS`; other columns are never read.
+
+    Where `photo` is a path and there is no `folder` column, the path gives the folder.
+    Errors count rows from 1.
+    """
+    vectors = _vectors("embedding", embedding, required=True)
+    given = {} if columns is None else {name: columns[name] for name in CONTEXT_COLUMNS if name in columns}
+    for name, values in given.items():
+        if len(values) != len(vectors):
+            raise InputError(f"column {name} has {len(values)} rows, but there are {len(vectors)} embeddings")
+    found: dict[str, Any] = {name: codes(given[name]) for name in CODES if name in given}
+    found |= {name: _numbers(name, given[name], *RANGES[name]) for name in RANGES if name in given}
+    found |= {name: _vectors(name, given[name], required=False) for name in VECTORS if name in given}
+    if "photo" in given and "folder" not in given:
+        found["folder"] = _folders(given["photo"])
+    if all(name in given for name in BOX):
+        found["box"] = np.column_stack([_numbers(name, given[name], -1e9, 1e9) for name in BOX])
+    if "taken_at" in given:
+        found["taken_at"], offset = _times(given["taken_at"])
+        found.setdefault("utc_offset", offset)
+    if "day_only" in given:
+        found["day_only"] = pd.Series(given["day_only"]).eq(True).to_numpy(bool, na_value=False)
+    return Faces(embedding=vectors, **found)
+
+
+def codes(values: Any) -> Ints:
+    """One integer for each distinct value; -1 for an empty one."""
+    found, distinct = pd.factorize(pd.Series(values))
+    return np.where(np.isin(found, np.flatnonzero(distinct == "")), -1, found)
+
+
+def _folders(photos: Any) -> Ints:
+    photo, paths = pd.factorize(pd.Series(photos))
+    folder = codes(paths.astype(str).str.replace(r"[^/\\]*$", "", regex=True))
+    return np.append(folder, -1)[photo]
+
+
+def _numbers(name: str, values: Any, low: float, high: float) -> Floats:
+    column = pd.Series(values)
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    for row in np.flatnonzero(column.notna().to_numpy() & ~((numbers >= low) & (numbers <= high)))[:1]:
+        raise InputError(
+            f"row {row + 1}, column {name}: {column.iloc[row]} is not a number from {low:g} to {high:g}"
+        )
+    return numbers
+
+
+def _times(values: Any) -> tuple[Floats, Floats | None]:
+    """Seconds on the local clock, and minutes east of UTC if the times carry a zone."""
+    column = pd.Series(values)
+    try:
+        times = pd.to_datetime(column, format="ISO8601")
+    except (ValueError, TypeError) as error:
+        raise InputError(f"column taken_at must hold datetimes or ISO 8601 text: {error}") from error
+    local = times.dt.tz_localize(None)
+    seconds = (local.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "s")
+    if times.dt.tz is None:
+        return seconds, None
+    return seconds, (local - times.dt.tz_convert(None)).dt.total_seconds().to_numpy() / 60
+
+
+def _vectors(name: str, values: Any, *, required: bool) -> Floats:
+    matrix = values.to_numpy() if isinstance(values, pd.DataFrame | pd.Series) else values
+    try:
+        if not (isinstance(matrix, np.ndarray) and matrix.ndim == 2):
+            matrix = _stack(name, matrix)
+        with np.errstate(over="ignore"):
+            matrix = np.ascontiguousarray(matrix, dtype=np.float32)
+    except InputError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise InputError(f"column {name} must hold a vector of numbers in each row: {error}") from error
+    squares = np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64)
+    for row in np.flatnonzero(~np.isfinite(squares)):
+        if required or not np.isnan(matrix[row]).all():
+            raise InputError(f"row {row + 1}, column {name}: the vector is empty or holds NaN or infinity")
+    if required:
+        for row in np.flatnonzero(squares == 0)[:1]:
+            raise InputError(f"row {row + 1}, column {name}: the vector is empty or all zeros")
+    return matrix
+
+
+def _stack(name: str, rows: Any) -> Floats:
+    """Rows of one length as a matrix, with NaN for each empty one."""
+    lengths = np.array([len(row) if np.ndim(row) or not pd.isna(row) else 0 for row in rows], dtype=int)
+    present = np.flatnonzero(lengths)
+    width = int(np.bincount(lengths[present], minlength=1).argmax())
+    for row in present[lengths[present] != width][:1]:
+        raise InputError(
+            f"row {row + 1}, column {name}: {lengths[row]} values, where other rows have {width}"
+        )
+    matrix = np.full((len(lengths), width), np.nan, np.float32)
+    if len(present):
+        matrix[present] = [row for row, length in zip(rows, lengths, strict=True) if length]
+    return matrix
