@@ -1,0 +1,91 @@
+"""The one table writer: CSV or Parquet by extension, atomic, and safe to open in a spreadsheet."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from pipeline.errors import UsageError, UserError
+
+SEPARATORS = {".csv": ",", ".tsv": "\t"}
+PARQUET = (".parquet", ".pq")
+FORMULA_START = r"'*[\t\r\n]|'*\s*[=+\-@]"
+"""Text that a spreadsheet would run, and text that would read back as the escaped form of such text."""
+NUMBER = r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+
+
+def check_table_path(path: Path) -> None:
+    """Refuse, before the work is done, a path that `write_table` could not write."""
+    if path.suffix.lower() not in (*SEPARATORS, *PARQUET):
+        raise UsageError(f"{path}: the name must end in .csv, .tsv or .parquet")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; give a file name")
+
+
+def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path) -> None:
+    """Replace `path` with the table, or leave it as it was.
+
+    Give columns that hold file names as lists, since a DataFrame cannot hold names that are not UTF-8.
+    """
+    check_table_path(path)
+    if not isinstance(table, pd.DataFrame):
+        table = pd.DataFrame({name: _encodable(values) for name, values in table.items()})
+    partial = path.with_name(f".facekin-{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                if path.suffix.lower() in PARQUET:
+                    table.to_parquet(file, index=False)
+                else:
+                    _write_text(table, file, SEPARATORS[path.suffix.lower()])
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                partial.chmod(path.stat().st_mode)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror or error}") from error
+
+
+def _encodable(values: Any) -> Any:
+    if not isinstance(values, list | tuple):
+        return values
+    return pd.array(
+        [v.encode(errors="backslashreplace").decode() if isinstance(v, str) else v for v in values]
+    )
+
+
+def _write_text(table: pd.DataFrame, file: IO[bytes], separator: str) -> None:
+    header = _as_text(table.columns.to_series())
+    texts = {
+        str(name): _as_text(column)
+        for name, column in table.items()
+        if column.dtype.kind == "O" and len(column)
+    }
+    # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
+    accented = any(text.str.contains(r"[^\x00-\x7f]").any() for text in (header, *texts.values()))
+    table = table.copy(deep=False)
+    for name, text in texts.items():
+        table[name] = text
+    # With CRLF as the line end, the csv module quotes a cell that holds either character.
+    stray_return = any(text.str.contains("\r", regex=False).any() for text in (header, *texts.values()))
+    table.to_csv(
+        file,
+        sep=separator,
+        header=header.tolist(),
+        index=False,
+        encoding="utf-8-sig" if accented else "utf-8",
+        lineterminator="\r\n" if stray_return else "\n",
+    )
+
+
+def _as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Formulas get the apostrophe by which spreadsheets mark text; the table reader takes it off again."""
+    text = column.astype("string[pyarrow]")
+    risky = text.str.contains(f"^(?:{FORMULA_START})", na=False) & ~text.str.fullmatch(NUMBER, na=False)
+    return text.mask(risky, "'" + text) if risky.any() else text
