@@ -17,11 +17,19 @@ class Settings:
     """The method that makes the pure clusters to start from."""
     without: tuple[str, ...] = ()
     """Cues to switch off (`context` is all of them), or one of `prior` and `bootstrap`."""
+    largest_cluster: float = 0.25
+    """For the split-linkage base: the share of the faces that the largest cluster may hold."""
+    pca_components: int = 0
+    """For the dbscan-knee base: the dimensions to keep; 0 keeps all."""
     seed: int = 0
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.wrong_merge_cost) and self.wrong_merge_cost > 0):
             raise InputError(f"wrong_merge_cost must be above 0, not {self.wrong_merge_cost}")
+        if not 0 < self.largest_cluster <= 1:
+            raise InputError(f"largest_cluster must be above 0 and at most 1, not {self.largest_cluster}")
+        if self.pca_components < 0:
+            raise InputError(f"pca_components must be 0 or more, not {self.pca_components}")
         if not 0 <= self.seed < 2**31:
             raise InputError(f"seed must be from 0 to {2**31 - 1}, not {self.seed}")
         choices = (*CUES, "context", *LEARNERS)
