@@ -16,7 +16,10 @@ from refine.arrays import Floats, Ints, unit_rows, with_singletons
 from refine.errors import InputError
 
 LONE, UNSCORED = -1, -2
-SPECIAL_LABELS = {"other": LONE, "not_a_face": LONE, "unsure": UNSCORED, "": UNSCORED}
+SPECIAL_LABELS = {
+    **dict.fromkeys(("other", "not_a_face", "-1", "-1.0"), LONE),
+    **dict.fromkeys(("unsure", "unknown", ""), UNSCORED),
+}
 
 SHAPE_SAMPLE = 5000
 """Shape measures average over at most this many faces or clusters: a standard error of about 0.003."""

@@ -65,7 +65,7 @@ def _write_text(table: pd.DataFrame, file: IO[bytes], separator: str) -> None:
     texts = {
         str(name): _as_text(column)
         for name, column in table.items()
-        if column.dtype.kind == "O" and len(column)
+        if column.dtype.kind in "OU" and len(column)
     }
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
     accented = any(text.str.contains(r"[^\x00-\x7f]").any() for text in (header, *texts.values()))

@@ -1,0 +1,80 @@
+"""What the cells of a column mean: text, numbers and UTC offsets."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pipeline.tables.table import Column, Table
+from pipeline.tables.write import NUMBER
+from refine.arrays import Floats
+
+BLANKS = ("", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "-")
+"""How programs write a missing number or date. As a name, only an empty cell is missing: Nan is a name."""
+THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+CLOCK_OFFSET = r"(?i)^(?:utc|gmt)?\s*([+-]|)(?:(\d\d?):(\d\d)(?::00)?|(0\d|1[0-4])(00|30|45))$"
+WIDEST_ZONE_HOURS = 14
+
+
+def text_of(column: Column) -> Column:
+    """Trimmed text, empty where the cell is."""
+    return column.astype("string[pyarrow]").fillna("").str.strip()
+
+
+def value_of(column: Column) -> Column:
+    """Like `text_of`, for numbers and dates, where `n/a` and its kin are empty too."""
+    text = text_of(column)
+    return text.mask(text.str.lower().isin(BLANKS), "")
+
+
+def names_of(column: Column, *, any_case: bool = True) -> Column:
+    """Text in which names that look the same are the same."""
+    text = text_of(column)
+    if text.str.contains(r"[^\x00-\x7f]").any():
+        codes, distinct = pd.factorize(text)
+        composed = [unicodedata.normalize("NFC", name) for name in distinct]
+        text = pd.Series(pd.array(composed, "string[pyarrow]")[codes], name=column.name)
+    return text.str.lower() if any_case else text
+
+
+def numbers_of(table: Table, column: Column) -> Floats:
+    """Numbers with a decimal point or comma; NaN for an empty cell."""
+    if column.dtype.kind in "fiu":
+        return np.asarray(column.to_numpy(float, na_value=np.nan))
+    text = value_of(column)
+    table.refuse(column, ~text.str.fullmatch(f"(?:{NUMBER})?"), "is not a number like 1234.5")
+    numbers = text.str.replace(",", ".").mask(text == "").astype("float64[pyarrow]")
+    return np.asarray(numbers.to_numpy(float, na_value=np.nan))
+
+
+def pixels_of(table: Table, columns: Sequence[Column]) -> list[Floats]:
+    """Like `numbers_of`, where values can pass 999: 1,200 is read only if other cells show what it means."""
+    texts = [value_of(column) for column in columns if column.dtype.kind not in "fiu"]
+    cells = pd.concat(texts) if texts else pd.Series([], dtype="string[pyarrow]")
+    doubtful = cells.str.fullmatch(THOUSANDS)
+    for mark in ",.":
+        marked = cells.str.contains(mark, regex=False)
+        # Points are taken as decimal where every cell has one, as when a program rounds to three places.
+        if (marked & ~doubtful).any() or (mark == "." and (marked | (cells == "")).all()):
+            continue
+        for text in texts:
+            table.refuse(
+                text,
+                text.str.contains(mark, regex=False),
+                "could have decimals or a thousands separator; write it like 1200 or 1.2",
+            )
+    return [numbers_of(table, column) for column in columns]
+
+
+def offsets_of(table: Table, column: Column) -> Floats:
+    """Minutes east of UTC, from `+05:30`, `+0530`, minutes, or hours: no zone is 14 minutes from UTC."""
+    if column.dtype.kind == "m":
+        return np.asarray(column.dt.total_seconds().to_numpy(float, na_value=np.nan) / 60)
+    codes, distinct = pd.factorize(value_of(column).str.replace(r"(?i)^(?:z|utc|gmt)$", "0", regex=True))
+    parts = pd.Series(distinct).str.extract(CLOCK_OFFSET)
+    hours, minutes = (parts[a].fillna(parts[b]).astype(float).to_numpy() for a, b in ((1, 3), (2, 4)))
+    clock = (np.where(parts[0].fillna("") == "-", -1, 1) * (60 * hours + minutes))[codes]
+    rest = pd.Series(distinct.take(codes), name=column.name).mask(~np.isnan(clock), "")
+    number = numbers_of(table, rest)
+    return np.where(np.isnan(clock), np.where(abs(number) <= WIDEST_ZONE_HOURS, 60 * number, number), clock)

@@ -1,0 +1,78 @@
+"""What the user already has: clusters, names, and pairs of faces that are two people."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pipeline.errors import UsageError
+from pipeline.tables.cells import names_of, numbers_of, text_of, value_of
+from pipeline.tables.read import read_table
+from pipeline.tables.table import Column, Table, spelling
+from refine.arrays import Ints, Mask
+from refine.columns import codes
+from refine.metrics import truth_codes
+
+FIRST_ROW = {"row": 1, "index": 0}
+"""A pairs file says by its header whether it counts from 1 or from 0."""
+
+
+def evidence_column(table: Table, name: str, option: str) -> Column:
+    if spelling(name) == "person":
+        raise UsageError(f"{option}: a column named person is never read as evidence; rename it")
+    return table.column(name)
+
+
+def base_of(column: Column) -> Ints:
+    """Cluster codes; an empty cell or a negative number is noise."""
+    text = _whole(value_of(column))
+    return codes(text.mask(text.str.fullmatch(r"-\d+"), ""))
+
+
+def known_names_of(column: Column) -> tuple[Ints, Mask]:
+    """A code for each name (-1 for none), and the faces marked `not_a_face`."""
+    names = names_of(column)
+    return np.maximum(truth_codes(names), -1), names.str.fullmatch("not[ _]a[ _]face").to_numpy(bool)
+
+
+def read_different(path: Path, faces: Table, name: Ints | None = None) -> Ints:
+    """(m, 2) positions in `faces`, from the columns `row_a, row_b`, `index_a, index_b` or `ID_a, ID_b`."""
+    keys = [*faces.plain.columns, *FIRST_ROW]
+    pairs = read_table(path, [f"{key}_{side}" for key in keys for side in "ab"])
+    key = next((key for key in keys if pairs.find(f"{key}_a") is not None), None)
+    if key is None:
+        raise pairs.missing(
+            "columns row_a, row_b (counting from 1), index_a, index_b (from 0), "
+            "or id_a, id_b (where id is a column of the face table)"
+        )
+    sides = [pairs.column(f"{key}_{side}") for side in "ab"]
+    if key in faces.plain.columns:
+        ids = evidence_column(faces, key, "--different")
+        a, b = (_by_id(pairs, side, faces, ids) for side in sides)
+    else:
+        a, b = (_by_number(pairs, side, FIRST_ROW[key], len(faces.plain)) for side in sides)
+    pairs.refuse(sides[1], a == b, "is paired with itself")
+    if name is not None:
+        pairs.refuse(sides[1], (name[a] == name[b]) & (name[a] >= 0), "has the same name as its partner")
+    return np.column_stack([a, b])
+
+
+def _by_number(pairs: Table, side: Column, first: int, count: int) -> Ints:
+    position = numbers_of(pairs, side) - first
+    valid = (position >= 0) & (position < count) & (position == np.floor(position))
+    pairs.refuse(side, ~valid, f"is not a whole number from {first} to {count - 1 + first}")
+    pairs.refuse(side, text_of(side).str.fullmatch(r"\d+[.,]000"), "could be thousands; write only digits")
+    return position.astype(np.int64)
+
+
+def _by_id(pairs: Table, side: Column, faces: Table, ids: Column) -> Ints:
+    known, wanted = (_whole(names_of(column, any_case=False)) for column in (ids, side))
+    single = np.flatnonzero(~known.duplicated(keep=False) & (known != ""))
+    found = pd.Index(known.iloc[single]).get_indexer(pd.Index(wanted))
+    pairs.refuse(side, found < 0, f"is not in column {ids.name} of {faces.path} exactly once")
+    return np.asarray(single[found])
+
+
+def _whole(text: Column) -> Column:
+    """A column of whole numbers that once had an empty cell is often saved with 12.0 for 12."""
+    return text.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)

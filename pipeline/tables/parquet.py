@@ -1,0 +1,42 @@
+"""Parquet, with each column of vectors streamed into one matrix."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.errors import UserError
+from pipeline.tables.table import Table, find_column
+from pipeline.tables.vectors import BATCH_ROWS, stack_lists
+
+
+def read_parquet(path: Path, vectors: Collection[str] = ()) -> Table:
+    """The plain columns, and those of `vectors` that the file holds as lists."""
+    try:
+        with path.open("rb") as source:
+            file = pq.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
+            schema = file.schema_arrow
+            names = [column.name for column in schema if not pa.types.is_nested(_storage(column.type))]
+            plain = file.read(names, use_threads=False).to_pandas(types_mapper=_dtype, ignore_metadata=True)
+            table = Table(path, plain.reindex(range(file.metadata.num_rows)) if not names else plain)
+            for name in vectors:
+                found = find_column(path, schema.names, name)
+                if found is not None and found not in names:
+                    batches = file.iter_batches(BATCH_ROWS, columns=[found], use_threads=False)
+                    table.vectors[name] = stack_lists(table, name, (batch.column(0) for batch in batches))
+    except pa.ArrowException as error:
+        raise UserError(f"{path} cannot be read as Parquet: {error}") from None
+    pa.default_memory_pool().release_unused()
+    return table
+
+
+def _storage(kind: Any) -> Any:
+    return getattr(kind, "storage_type", kind)
+
+
+def _dtype(kind: Any) -> Any:
+    """Whole numbers stay exact beside empty cells, and days stay days."""
+    return pd.ArrowDtype(kind) if pa.types.is_integer(kind) or pa.types.is_date(kind) else None

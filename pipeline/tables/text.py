@@ -1,0 +1,80 @@
+"""CSV as spreadsheets save it: any usual separator, a title above the header, empty rows."""
+
+import csv
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from pipeline.errors import UserError
+from pipeline.tables.table import Table, spelling
+from pipeline.tables.write import FORMULA_START
+
+SEPARATORS = ",;\t"
+HEADER_WITHIN = 50
+"""Lines searched for the header."""
+
+
+def read_text(path: Path, names: Collection[str], rows: int | None = None) -> Table:
+    """Every cell as text. The header is the line that holds most of `names`.
+
+    Empty rows are dropped, unless it takes them all to make up `rows`: then they are faces without context.
+    """
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            above, separator, width = _find_header(path, file, {spelling(name) for name in names})
+            file.seek(0)
+            for _ in range(above):
+                file.readline()
+            cells = pd.read_csv(
+                file,
+                sep=separator,
+                header=None,
+                names=range(width + 1),
+                dtype="string[pyarrow]",
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as CSV UTF-8 or as Parquet") from None
+    except pd.errors.ParserError as error:
+        counted = f" (the header, line {above + 1}, counts as 1)" if above else ""
+        raise UserError(f"{path} has a stray separator or quote: {str(error).strip()}{counted}") from None
+
+    header, cells = [str(name).strip() for name in cells.iloc[0]], cells.iloc[1:]
+    filled = np.column_stack([cells[place].str.strip().ne("").to_numpy(bool) for place in cells])
+    for position in np.flatnonzero(filled[:, width])[:1]:
+        raise UserError(
+            f"{path}: line {above + position + 2} has more cells than the header; "
+            f"put quotes around a cell that holds {separator!r}"
+        )
+    kept = np.flatnonzero(filled.any(axis=1))
+    if rows is not None and len(kept) < rows <= len(cells) and not filled[rows:].any():
+        kept = np.arange(rows)
+    places = [place for place in range(width) if header[place] or filled[:, place].any()]
+    plain = pd.DataFrame(
+        {p: cells[p].iloc[kept].str.replace(f"^'({FORMULA_START})", r"\1", regex=True) for p in places}
+    )
+    plain.columns = pd.Index([header[place] or f"column {place + 1}" for place in places])
+    for name in plain.columns[plain.columns.duplicated()]:
+        raise UserError(f"{path} has the column {name} twice")
+    return Table(path, plain.reset_index(drop=True), lines=above + kept + 2)
+
+
+def _find_header(path: Path, file: TextIO, names: set[str]) -> tuple[int, str, int]:
+    """The number of lines above the header, its separator and its number of cells."""
+    found = []
+    for above, line in enumerate(islice(file, HEADER_WITHIN)):
+        for separator in SEPARATORS if line.strip(SEPARATORS + " \r\n") else "":
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))
+            known = names.intersection(spelling(cell) for cell in cells)
+            # Among lines without a known name, the header is the first that is as wide as the table.
+            found.append((len(known), len(cells), -above, separator))
+    if not found:
+        raise UserError(f"{path} is empty")
+    _, width, place, separator = max(found, key=lambda candidate: candidate[:3])
+    return -place, separator, width
