@@ -1,0 +1,80 @@
+"""The options that commands share."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Concatenate
+
+import typer
+
+from pipeline.config import Config, load_config
+from pipeline.library import Library, default_folder
+
+LibraryOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--library",
+        envvar="FACEKIN_LIBRARY",
+        metavar="DIR",
+        help="The library's folder; by default, in your user data folder.",
+    ),
+]
+ModelsOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--models",
+        envvar="FACEKIN_MODELS",
+        metavar="DIR",
+        help="A folder that holds the face models; by default they are downloaded once.",
+    ),
+]
+ConfigOption = Annotated[
+    str | None,
+    typer.Option("--config", metavar="FILE", help="A TOML file, or a preset such as cautious or eager."),
+]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option("--workers", min=1, max=1024, metavar="N", help="Cores to use; by default, all."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What every library command is told."""
+
+    folder: Path
+    models: Path | None
+    config: Config
+    workers: int | None
+
+    def open(self, *, create: bool = False) -> Library:
+        return Library(self.folder, create=create)
+
+
+def _shared(
+    *,
+    library: LibraryOption = None,
+    models: ModelsOption = None,
+    config: ConfigOption = None,
+    workers: WorkersOption = None,
+) -> Shared:
+    folder = library.expanduser() if library else default_folder()
+    return Shared(folder, models and models.expanduser(), load_config(config), workers)
+
+
+def library_command(command: Callable[Concatenate[Shared, ...], None]) -> Callable[..., None]:
+    """Gives a command the four library options, which it receives as its first argument."""
+    own = list(inspect.signature(command).parameters.values())[1:]
+    common = inspect.signature(_shared).parameters
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        command(_shared(**{name: given.pop(name) for name in common}), **given)
+
+    parameters = [*own, *common.values()]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options

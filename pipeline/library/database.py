@@ -1,0 +1,215 @@
+"""Opening a library, its transactions and its locks."""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Literal, Self
+
+from pipeline.errors import UserError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"fkin")
+DATABASE = "library.sqlite"
+WRITER_WAIT = 60.0
+"""Seconds to wait for another command's transaction; storing a million faces' grouping fits in it."""
+
+Job = Literal["create", "scan", "group"]
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""Tests membership of a list of any length, passed through `listed`."""
+
+_TROUBLES = {
+    "FULL": "the disk is full. Free some space and run the command again; nothing already stored was lost",
+    "IOERR": "the disk is full or failing. Put that right and run the command again",
+    "BUSY": "another facekin command is writing to it. Wait for that to end, then try again",
+    "READONLY": "it is read-only",
+    "CANTOPEN": "it cannot be opened; check the folder's permissions and the free space",
+    "NOTADB": "it is not a facekin library",
+    "CORRUPT": "it is damaged. Scan into a new library and use `facekin restore` with your last backup",
+}
+
+
+class BusyError(UserError):
+    """Another command holds a lock that this one needs."""
+
+
+def default_folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("facekin", appauthor=False) / "library"
+
+
+def listed(ids: Iterable[int]) -> str:
+    return json.dumps([int(each) for each in ids])
+
+
+class Library:
+    """One connection to a library, for one thread at a time.
+
+    As a context manager it closes itself, and turns disk trouble into a `UserError`.
+    """
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.folder = folder.absolute()
+        self._held: set[Job] = set()
+        if not (self.folder / DATABASE).exists():
+            if not create:
+                raise UserError(f"there is no library in {folder} yet. Start with: facekin run PHOTOS")
+            _make_private(self.folder)
+        with self._explained():
+            self.db = sqlite3.connect(
+                self.folder / DATABASE, timeout=WRITER_WAIT, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._prepare()
+            except BaseException:
+                self.db.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+        self._explain(error)
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that happens whole or not at all. One inside another is part of it."""
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield self.db
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One unchanging view for several queries. It holds up no writer."""
+        with self._transaction("BEGIN"):
+            yield self.db
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.db.execute(query, parameters).fetchone()
+        return None if row is None else row[0]
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(query, parameters)]
+
+    def get(self, key: str) -> Any:
+        """A value stored with `set`, or None."""
+        return json.loads(self.value("SELECT value FROM meta WHERE key = ?", key) or "null")
+
+    def set(self, key: str, value: object) -> None:
+        with self.writing() as db:
+            db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    @contextmanager
+    def lock(self, job: Job, waiting: Callable[[str], None] | None = None) -> Iterator[None]:
+        """Keeps other commands from the same job; the system frees it if the process dies.
+
+        If it is taken, `waiting` is told so and the call waits; without `waiting` it raises `BusyError`.
+        """
+        if job in self._held:
+            yield
+            return
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / f"{job}.lock", mode=0o600)
+        try:
+            # Long enough to outlast another command's `is_running`.
+            lock.acquire(timeout=0.2)
+        except Timeout:
+            busy = f"another facekin command is busy with this library ({job})"
+            if waiting is None:
+                raise BusyError(f"{busy}. Wait for it to end, then try again") from None
+            waiting(f"Waiting: {busy}.")
+            lock.acquire()
+        self._held.add(job)
+        try:
+            yield
+        finally:
+            self._held.discard(job)
+            lock.release()
+
+    def is_running(self, job: Job) -> bool:
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.folder / f"{job}.lock", mode=0o600, timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    @property
+    def search_folder(self) -> Path:
+        return self.folder / "search"
+
+    def drop_search_index(self) -> None:
+        """The index holds copies of embeddings, so it must go whenever any are erased or replaced."""
+        if self.search_folder.exists():
+            shutil.rmtree(self.search_folder)
+
+    def _prepare(self) -> None:
+        if self._is_blank():
+            with self.lock("create", waiting=lambda _: None):
+                if self._is_blank():
+                    self._create()
+        if self.value("PRAGMA application_id") != APPLICATION_ID:
+            raise UserError(f"{self.folder / DATABASE} is not a facekin library")
+        if (found := self.value("PRAGMA user_version")) != FORMAT:
+            raise UserError(
+                f"the library in {self.folder} is from a newer facekin (format {found}; this one reads "
+                f"{FORMAT}) and was left untouched. Upgrade facekin to use it"
+            )
+        self.db.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000"
+        )
+
+    def _is_blank(self) -> bool:
+        return not self.value("SELECT count(*) + (SELECT * FROM pragma_user_version) FROM sqlite_master")
+
+    def _create(self) -> None:
+        schema = "".join(path.read_text() for path in sorted(Path(__file__).parent.glob("schema/*.sql")))
+        self.db.executescript(
+            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema}"
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"
+        )
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.db.in_transaction:
+            yield
+            return
+        with self._explained(), self.db:
+            self.db.execute(begin)
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._explain(error)
+            raise
+
+    def _explain(self, error: BaseException | None) -> None:
+        code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").partition("_")[0]
+        if code in _TROUBLES:
+            raise UserError(f"cannot use the library in {self.folder}: {_TROUBLES[code]}") from error
+
+
+def _make_private(folder: Path) -> None:
+    if folder.is_file():
+        raise UserError(f"{folder} is a file; --library takes a folder")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    others = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    if others and not (folder / DATABASE).exists():
+        raise UserError(f"{folder} holds other files; give --library a new or empty folder")
+    folder.chmod(0o700)
+    (folder / DATABASE).touch(mode=0o600)
