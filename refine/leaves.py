@@ -1,0 +1,88 @@
+"""Faces split by recursive k-means into leaves of bounded size, with copies across the boundaries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from refine.arrays import Floats, Ints, unit_rows
+from refine.exact import most_similar
+
+BRANCHES = 256
+"""The most parts that one k-means makes. A wider tree cuts through fewer people, and takes longer."""
+SAMPLE_PER_PART = 48
+"""k-means sees this many faces for each part, so a split needs little memory however many faces it has."""
+ITERATIONS = 5
+CHUNK = 2048
+FEW_PARTS = 32
+"""Up to here a dense product sums the parts sooner than a sparse matrix can be built."""
+
+
+@dataclass(frozen=True)
+class Leaves:
+    centres: Floats
+    """(leaves, d), of length 1."""
+    members: list[Ints]
+    """The rows in each leaf, copies included. Every row is in some leaf."""
+    closest: Ints
+    """(n,) the leaf whose centre is nearest to each face."""
+
+
+def make_leaves(unit: Floats, leaf_size: int, copies: int, margin: float = 2.0) -> Leaves:
+    """Leaves with at most `leaf_size` faces of their own and `leaf_size * copies` more.
+
+    A face is offered to the leaves of its `copies` nearest centres, as far as they are within `margin`
+    (in cosine) of the nearest one. A leaf with too many offers keeps those nearest to its centre.
+    """
+    own = _split(unit, leaf_size)
+    home = np.empty(len(unit), np.int32)
+    home[np.concatenate(own)] = np.repeat(np.arange(len(own)), [len(rows) for rows in own])
+    centres = _means(unit, home, len(own))
+    near, cosine = most_similar(unit, centres, max(copies, 1))
+    wanted = (near != home[:, None]) & (cosine >= cosine[:, :1] - margin)
+    face, cosine, members = np.nonzero(wanted)[0].astype(np.int32), cosine[wanted], []
+    for rows, offers in zip(own, rows_by_label(near[wanted], len(own)), strict=True):
+        if len(offers) > leaf_size * copies:
+            offers = offers[np.argsort(-cosine[offers], kind="stable")[: leaf_size * copies]]
+        members.append(np.sort(np.concatenate([rows, face[offers]])))
+    return Leaves(centres, members, near[:, 0].copy())
+
+
+def rows_by_label(labels: Ints, count: int) -> list[Ints]:
+    """For each label from 0 to `count` - 1, the rows that have it, in order."""
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    order = np.argsort(labels.astype(np.min_scalar_type(count)), kind="stable")
+    return list(np.split(order, np.cumsum(np.bincount(labels, minlength=count))[:-1]))
+
+
+def _split(unit: Floats, leaf_size: int) -> list[Ints]:
+    random, leaves = np.random.default_rng(0), []
+    waiting: list[Ints] = [np.arange(len(unit), dtype=np.int32)]
+    while waiting:
+        rows = waiting.pop()
+        if len(rows) <= leaf_size:
+            leaves.append(rows)
+            continue
+        count = min(BRANCHES, len(rows), -(-2 * len(rows) // leaf_size))
+        parts = [rows[part] for part in rows_by_label(_k_means(unit, rows, count, random), count)]
+        if max(map(len, parts)) > 0.9 * len(rows):
+            # Identical faces cannot be told apart by any centre.
+            parts = np.array_split(np.concatenate(parts), -(-len(rows) // leaf_size))
+        waiting += [part for part in parts if len(part)]
+    return leaves
+
+
+def _k_means(unit: Floats, rows: Ints, count: int, random: np.random.Generator) -> Ints:
+    sample = unit[random.choice(rows, min(len(rows), SAMPLE_PER_PART * count), replace=False)]
+    centres = sample[:count]
+    for _ in range(ITERATIONS):
+        centres = _means(sample, (sample @ centres.T).argmax(axis=1), count)
+    chunks = (rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK))
+    return np.concatenate([(unit[chunk] @ centres.T).argmax(axis=1) for chunk in chunks])
+
+
+def _means(unit: Floats, labels: Ints, count: int) -> Floats:
+    if count <= FEW_PARTS:
+        return unit_rows((labels == np.arange(count)[:, None]).astype(np.float32) @ unit)
+    ones = np.ones(len(unit), np.float32)
+    return unit_rows(csc_array((ones, labels, np.arange(len(unit) + 1)), shape=(count, len(unit))) @ unit)
