@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    from features.arrays import Floats
 
-Vector = NDArray[np.float32]
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in upright pixels of the original."""
 
@@ -38,10 +37,10 @@ class Face:
     box: Box
     score: float
     """The detector's confidence, 0 to 1."""
-    embedding: Vector
+    embedding: "Floats"
     """As the model gives it: the length is the face's quality."""
-    clothing: Vector | None
-    attributes: Vector | None
+    clothing: "Floats | None"
+    attributes: "Floats | None"
     """Hair and head region."""
     thumbnail: bytes
     """A small square JPEG."""
@@ -55,7 +54,7 @@ class Photo:
     """The EXIF code, 1 to 8, that turns the stored pixels upright."""
     metadata: Metadata
     """From the file's content alone, so it holds wherever the file is moved."""
-    scene: Vector
+    scene: "Floats"
     faces: tuple[Face, ...]
     xmp: bytes | None = None
     """The embedded XMP packet."""

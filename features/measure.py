@@ -1,0 +1,106 @@
+"""One photo's bytes in, its measurements out."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import cv2
+
+from features import appearance
+from features.arrays import Floats
+from features.decode import decode
+from features.detections import Detection
+from features.errors import UnreadablePhotoError
+from features.face_model import FaceModel
+from features.metadata import read_metadata
+from features.model_files import prepare
+from features.pyramid import Pyramid
+from features.records import Box, Face, Photo
+from features.scene import scene
+
+ENOUGH_PIXELS = 1_400_000
+"""The least a large photo is reduced to: about a 1600 px view."""
+SHARP_FACE = 40
+"""A face with a shorter side, in decoded pixels, embeds worse than it could."""
+WORTH_SHARPENING = 0.85
+"""The score from which such a face earns a second, finer decode."""
+
+
+class FaceFinder(Protocol):
+    def find(self, photo: Pyramid) -> list[Detection]: ...
+
+    def find_in(self, photo: Pyramid, box: Box) -> Detection: ...
+
+
+Embedder = Callable[[Pyramid, Sequence[Detection]], list[Floats]]
+
+
+class Measurer:
+    """Holds the networks, so make one for each process. The constructor raises `ModelError`."""
+
+    def __init__(self, model: FaceModel, threads: int = 1) -> None:
+        cv2.setNumThreads(threads)
+        self._finder, self._embed = _networks(model, threads)
+
+    def measure(self, data: bytes) -> Photo:
+        """Raises `UnreadablePhotoError`. Faces are in order from left to right."""
+        picture = decode(data, ENOUGH_PIXELS)
+        photo = Pyramid(picture.pixels, picture.size)
+        look = scene(photo)
+        found = sorted(self._finder.find(photo), key=lambda face: face.box)
+        photo = _sharp_enough(data, photo, [face for face in found if face.score >= WORTH_SHARPENING])
+        faces = self._faces(photo, found, [_clipped(face.box, photo.size) for face in found])
+        metadata = read_metadata(picture.tags, picture.xmp)
+        return Photo(*picture.size, picture.orientation, metadata, look, faces, picture.xmp)
+
+    def measure_boxes(self, data: bytes, boxes: Sequence[Box]) -> tuple[Face, ...]:
+        """One face for each box, which it keeps. Its score is 0 where the detector sees nothing."""
+        picture = decode(data, ENOUGH_PIXELS)
+        photo = Pyramid(picture.pixels, picture.size)
+        for box in boxes:
+            if not all(map(math.isfinite, box)) or min(_clipped(box, photo.size)[2:]) <= 0:
+                raise UnreadablePhotoError(f"the box {tuple(box)} is empty or lies outside the photo")
+        found = [self._finder.find_in(photo, _clipped(box, photo.size)) for box in boxes]
+        return self._faces(_sharp_enough(data, photo, found), found, boxes)
+
+    def _faces(self, photo: Pyramid, found: list[Detection], boxes: Sequence[Box]) -> tuple[Face, ...]:
+        return tuple(
+            Face(
+                box,
+                face.score,
+                embedding,
+                appearance.clothing(photo, face, found),
+                appearance.head(photo, face, found),
+                appearance.thumbnail(photo, face),
+            )
+            for box, face, embedding in zip(boxes, found, self._embed(photo, found), strict=True)
+        )
+
+
+def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embedder]:
+    files = prepare(model)
+    if files.detector is None:
+        from features.facenet import FaceNetEmbedder, MtcnnFinder
+
+        return MtcnnFinder(threads), FaceNetEmbedder(files.embedder)
+    from features.arcface import ArcFaceEmbedder
+    from features.finder import Finder
+    from features.runtime import Network
+    from features.yunet import YuNet
+
+    return Finder(YuNet(Network(files.detector, threads))), ArcFaceEmbedder(model, files.embedder, threads)
+
+
+def _sharp_enough(data: bytes, photo: Pyramid, faces: list[Detection]) -> Pyramid:
+    """`photo`, decoded again at twice the size if that would show a small face better."""
+    decoded = photo.scale**2 * math.prod(photo.size)
+    blurred = any(face.side * photo.scale < SHARP_FACE for face in faces)
+    if not (blurred and photo.scale < 0.75 and decoded < 4 * ENOUGH_PIXELS):
+        return photo
+    return Pyramid(decode(data, 4 * ENOUGH_PIXELS).pixels, photo.size)
+
+
+def _clipped(box: Box, size: tuple[int, int]) -> Box:
+    x, y, w, h = box
+    left, top = max(x, 0.0), max(y, 0.0)
+    return left, top, min(x + w, size[0]) - left, min(y + h, size[1]) - top

@@ -1,0 +1,18 @@
+"""The look of a whole photo, for telling whether two were taken in one place."""
+
+import cv2
+import numpy as np
+
+from features.arrays import Floats
+from features.colours import histogram
+from features.pyramid import Pyramid
+
+GRID = 32
+
+
+def scene(photo: Pyramid) -> Floats:
+    """A colour histogram with no layout, since photos of one place are framed in many ways."""
+    pixels = cv2.resize(
+        photo.view(min(1, GRID / min(photo.size))), (GRID, GRID), interpolation=cv2.INTER_AREA
+    )
+    return histogram(pixels, np.ones(GRID * GRID, np.float32), 4, 5)
