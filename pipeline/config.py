@@ -10,6 +10,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from features.errors import ModelError
+from features.face_model import FaceModel
 from pipeline.errors import UsageError, UserError
 from refine.settings import Settings
 
@@ -24,6 +25,8 @@ class Config:
     """One field per section. Every command imports these classes, so they import no numerical library."""
 
     group: Settings = field(default_factory=Settings)
+    face_model: FaceModel | None = None
+    """None keeps the model that the library was made with."""
 
 
 def load_config(source: str | Path | None) -> Config:

@@ -1,11 +1,97 @@
 """The commands that list what is in the library."""
 
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
 from pipeline.cli.options import JsonOption, Shared, library_command
-from pipeline.cli.terminal import say
+from pipeline.cli.terminal import note, print_json, print_table, say
+from pipeline.grouping import is_current
+from pipeline.library.forgotten import forgotten_folders
+from pipeline.library.people import Person, list_people
+from pipeline.library.summary import SkippedFile, counts, skipped_files
+from pipeline.wording import counted
+
+SKIPPED_SHOWN = 20
 
 
 @library_command
-def status(shared: Shared, as_json: JsonOption = False) -> None:
-    """Show the library's counts, and skipped files with reasons."""
+def people(
+    shared: Shared,
+    min_faces: Annotated[
+        int, typer.Option(min=1, max=10**9, metavar="N", help="Only people with at least this many faces.")
+    ] = 1,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the first N.")
+    ] = None,
+    ignored: Annotated[bool, typer.Option("--ignored", help="List the ignored strangers instead.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """List the people, most photographed first."""
     with shared.open() as library:
-        say(library.folder)
+        found = list_people(library, ignored=ignored, min_faces=min_faces, limit=limit)
+        if not is_current(library):
+            note("The library has changed since it was grouped; `facekin group` brings this up to date.")
+    if as_json:
+        print_json([person._asdict() for person in found])
+    elif found:
+        print_people(found)
+    else:
+        say("Nobody is ignored." if ignored else "No people to list.")
+
+
+def print_people(found: Sequence[Person]) -> None:
+    print_table(
+        ["person", "name", "faces", "photos", "first seen", "last seen"],
+        (
+            (who.id, who.name, who.faces, who.photos, (who.first_seen or "")[:10], (who.last_seen or "")[:10])
+            for who in found
+        ),
+    )
+
+
+@library_command
+def status(
+    shared: Shared,
+    everything: Annotated[bool, typer.Option("--all", help="List every skipped file.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the library's counts, and skipped files with reasons."""
+    with shared.open() as library, library.reading():
+        total, skipped, current = counts(library), skipped_files(library), is_current(library)
+        folders, model = forgotten_folders(library), library.get("face_model")
+    if as_json:
+        facts = {"library": library.folder, "face_model": model, "up_to_date": current, **total._asdict()}
+        print_json(facts | {"forgotten_folders": folders, "skipped": [file._asdict() for file in skipped]})
+        return
+    say(
+        f"Library    {library.folder}",
+        f"Model      {model or 'none yet'}",
+        f"Photos     {total.photos:,} in {counted(total.files, 'file')}",
+        f"Faces      {total.faces:,}, of which {total.grouped_faces:,} belong to a person",
+        f"People     {total.people:,}, of whom {total.named:,} named; {total.ignored:,} more ignored",
+        f"Decisions  {total.decisions:,}",
+        f"Grouping   {'up to date' if current else 'out of date; run `facekin group`'}",
+        *(f"Forgotten  {folder}" for folder in folders),
+    )
+    if total.missing_files:
+        say(f"Missing    {counted(total.missing_files, 'file')}, kept until `facekin prune`")
+    if total.other_model_photos:
+        say(f"Waiting    {counted(total.other_model_photos, 'photo')} to scan again with this model")
+    if skipped:
+        _print_skipped(skipped, None if everything else SKIPPED_SHOWN)
+
+
+def _print_skipped(skipped: list[SkippedFile], limit: int | None) -> None:
+    kinds = Counter(file.status for file in skipped)
+    say(
+        f"Skipped    {counted(len(skipped), 'file')}: "
+        + ", ".join(f"{n:,} {kind}" for kind, n in kinds.items())
+    )
+    # Thousands of videos must not push the one damaged photo out of sight.
+    shown = sorted(skipped, key=lambda file: kinds[file.status])[:limit]
+    say(*(f"  {file.path}: {file.reason}" for file in shown))
+    if len(shown) < len(skipped):
+        say(f"  and {len(skipped) - len(shown):,} more; --all lists them")

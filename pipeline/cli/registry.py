@@ -5,5 +5,14 @@ with subcommands. `--help` imports all these modules, so they import numerical l
 """
 
 COMMANDS = {
+    "group": "group:group",
+    "people": "listing:people",
     "status": "listing:status",
+    "name": "deciding:name",
+    "merge": "deciding:merge",
+    "ignore": "deciding:ignore",
+    "undo": "deciding:undo",
+    "refine": "refine:refine",
+    "evaluate": "evaluate:evaluate",
+    "demo": "demo:demo",
 }

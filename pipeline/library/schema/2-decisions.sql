@@ -14,6 +14,8 @@ CREATE TABLE decided_faces (
     verdict TEXT NOT NULL CHECK (verdict IN ('person', 'nobody', 'not_a_face')),
     person INTEGER CHECK ((person IS NOT NULL) = (verdict = 'person')),
     confidence REAL,
+    was INTEGER,  -- the face's person just before
+    picked INTEGER NOT NULL,  -- chosen itself, rather than as part of that person
     PRIMARY KEY (face, decision)
 ) WITHOUT ROWID;
 CREATE INDEX decided_faces_by_decision ON decided_faces (decision);
@@ -22,7 +24,7 @@ CREATE INDEX decided_faces_by_decision ON decided_faces (decision);
 CREATE TABLE decided_people (
     person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
     decision INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE,
-    whole INTEGER NOT NULL DEFAULT 0,  -- it covers every face that the person had
+    held_as INTEGER,  -- if it covers every face that the person had, whose they are now
     name TEXT,
     ignored INTEGER,
     PRIMARY KEY (person, decision)
@@ -39,10 +41,10 @@ CREATE TABLE apart (
 CREATE INDEX apart_by_a ON apart (a);
 CREATE INDEX apart_by_b ON apart (b);
 
--- What `forget` erased, so that no scan brings it back. Boxes are fractions of the photo.
+-- What `forget` erased, so that no scan brings it back. Centre and size, as fractions of the photo.
 CREATE TABLE forgotten_faces (
     digest BLOB NOT NULL, x REAL NOT NULL, y REAL NOT NULL, w REAL NOT NULL, h REAL NOT NULL,
     PRIMARY KEY (digest, x, y, w, h)
 ) WITHOUT ROWID;
-CREATE TABLE forgotten_photos (digest BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE forgotten_photos (digest BLOB PRIMARY KEY, folder BLOB) WITHOUT ROWID;
 CREATE TABLE forgotten_folders (path BLOB PRIMARY KEY) WITHOUT ROWID;

@@ -1,0 +1,50 @@
+"""Grouping the library's faces into people."""
+
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.listing import print_people
+from pipeline.cli.options import Shared, library_command
+from pipeline.cli.terminal import note, say
+from pipeline.grouping import Extent, regroup
+from pipeline.library import Library
+from pipeline.library.people import list_people
+from pipeline.library.summary import counts
+from pipeline.wording import counted
+
+PEOPLE_SHOWN = 15
+
+FullOption = Annotated[bool, typer.Option("--full", help="Group every face again, not just the new ones.")]
+
+
+@library_command
+def group(shared: Shared, full: FullOption = False) -> None:
+    """Group the scanned faces into people."""
+    with shared.open() as library:
+        group_and_show(shared, library, full)
+
+
+def group_and_show(shared: Shared, library: Library, full: bool) -> None:
+    if regroup(library, shared.config.group, full, note, shared.workers, _starting) == "none":
+        note("Nothing new to group.")
+    with library.reading():
+        total, found = counts(library), list_people(library, limit=PEOPLE_SHOWN)
+    if total.other_model_photos:
+        note(f"Left out: {counted(total.other_model_photos, 'photo')} to scan again with this face model.")
+    if not total.photos:
+        say("The library has no photos yet. Give `facekin run` a folder that has some.")
+        return
+    people = counted(total.people, "person", "people")
+    once = f" ({total.seen_once:,} seen only once)" if total.seen_once else ""
+    say(f"{counted(total.faces, 'face')} in {counted(total.photos, 'photo')}: {people}{once}.")
+    if found:
+        say("")
+        print_people(found)
+        if total.people > len(found):
+            say(f"and {total.people - len(found):,} more; `facekin people` lists everyone")
+        say("", "Next: `facekin review` to name and correct them, or `facekin name PERSON NAME`.")
+
+
+def _starting(extent: Extent, faces: int) -> None:
+    note(f"Grouping {counted(faces, 'face' if extent == 'whole' else 'new face')}...")

@@ -1,0 +1,52 @@
+"""Takes decisions from a photo to its edited version."""
+
+import json
+from collections.abc import Mapping
+
+from pipeline.library.database import Library
+from pipeline.library.forgotten import erased
+
+_PAIRS = "(SELECT CAST(key AS INTEGER) AS old, value AS new FROM json_each(?))"
+
+
+def carry_over(library: Library, old_photo: int, new_photo: int, faces: Mapping[int, int]) -> None:
+    """Gives each new face its old face's person and decisions. The old faces keep theirs."""
+    pairs = (json.dumps({int(old): int(new) for old, new in faces.items()}),)
+    with library.writing() as db:
+        db.execute(
+            f"""INSERT OR IGNORE INTO decided_faces
+            SELECT new, decision, verdict, person, confidence, was, picked
+            FROM {_PAIRS} JOIN decided_faces ON face = old""",
+            pairs,
+        )
+        db.execute(
+            f"INSERT OR IGNORE INTO apart SELECT decision, new, b FROM {_PAIRS} JOIN apart ON a = old", pairs
+        )
+        db.execute(
+            f"INSERT OR IGNORE INTO apart SELECT decision, a, new FROM {_PAIRS} JOIN apart ON b = old", pairs
+        )
+        columns = "person, confidence, decision, verdict, decided_person, cluster, cluster_confidence"
+        db.executemany(
+            f"""UPDATE members SET ({columns}) = (SELECT {columns} FROM members WHERE face = ?1)
+            WHERE face = ?2
+                AND coalesce(decision, 0) <= (SELECT coalesce(decision, 0) FROM members WHERE face = ?1)""",
+            [(int(old), int(new)) for old, new in faces.items()],
+        )
+        db.execute(
+            """INSERT OR IGNORE INTO forgotten_faces
+            SELECT (SELECT digest FROM photos WHERE id = ?), x, y, w, h FROM forgotten_faces
+            WHERE digest = (SELECT digest FROM photos WHERE id = ?)""",
+            (new_photo, old_photo),
+        )
+        _erase_forgotten(library, new_photo)
+
+
+def _erase_forgotten(library: Library, photo: int) -> None:
+    ((digest, width, height),) = library.db.execute(
+        "SELECT digest, width, height FROM photos WHERE id = ?", (photo,)
+    )
+    faces = library.db.execute("SELECT id, x, y, w, h FROM faces WHERE photo = ?", (photo,)).fetchall()
+    gone = erased(library, digest, width, height, [face[1:] for face in faces])
+    library.db.executemany(
+        "DELETE FROM faces WHERE id = ?", [face[:1] for face, lost in zip(faces, gone, strict=True) if lost]
+    )

@@ -1,0 +1,38 @@
+"""How much has changed since the last grouping. Answering this loads no numerical library."""
+
+from typing import NamedTuple
+
+from pipeline.library.database import Library
+
+GROUPABLE = """photos.face_model = (SELECT json_extract(value, '$') FROM meta WHERE key = 'face_model')
+    AND EXISTS (SELECT 1 FROM locations WHERE locations.photo = photos.id)"""
+"""Photos whose faces a grouping sees: not those of another face model, nor ones since edited."""
+
+
+class Changes(NamedTuple):
+    """Counters that only go up."""
+
+    measurements: int
+    decisions: int
+    upsets: int
+
+
+def changes(library: Library) -> Changes:
+    return Changes(*library.db.execute("SELECT measurements, decisions, upsets FROM changes").fetchone())
+
+
+def unplaced_faces(library: Library) -> int:
+    """How many faces wait for a grouping."""
+    query = f"""SELECT count(*) FROM members CROSS JOIN photos ON photos.id = photo
+        WHERE NOT placed AND {GROUPABLE}"""
+    return int(library.value(query))
+
+
+def set_aside_replaced_photos(library: Library) -> list[int]:
+    """Takes the faces of photos that were since edited out of their people, and returns those people."""
+    replaced = """(placed OR person NOT NULL) AND face IN (SELECT id FROM faces WHERE photo IN (
+        SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM locations WHERE photo = photos.id)))"""
+    people = library.column(f"SELECT person FROM members WHERE {replaced}")
+    if people:
+        library.db.execute(f"UPDATE members SET person = NULL, placed = 0 WHERE {replaced}")
+    return people

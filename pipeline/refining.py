@@ -1,0 +1,33 @@
+"""Calls `refine` on a snapshot of the library."""
+
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from pipeline.library.snapshot import Snapshot
+from refine.arrays import by_size
+from refine.results import Grouping, Merges
+from refine.settings import Settings
+
+
+def refine_snapshot(
+    before: Snapshot, settings: Settings, calibration: str | None, workers: int | None
+) -> Grouping:
+    """A whole grouping or, given the last one's calibration, an incremental one."""
+    if not len(before.ids):
+        rows, values = np.empty(0, np.int64), np.empty(0)
+        return Grouping(rows, values, values > 0, rows, Merges(rows, rows, values), (), "")
+    if calibration is None:
+        from refine.grouping import group_faces
+
+        job = partial(group_faces, before.faces, settings, before.known)
+    else:
+        from refine.incremental import extend_grouping
+
+        previous = by_size(np.where(before.placed, before.person, -1))
+        job = partial(
+            extend_grouping, before.faces, previous, ~before.placed, calibration, settings, before.known
+        )
+    with threadpool_limits(workers):
+        return job()
