@@ -13,10 +13,11 @@ from pipeline.errors import UsageError, UserError
 from pipeline.tables.cells import names_of, numbers_of, offsets_of, pixels_of, text_of
 from pipeline.tables.dates import DateOrder
 from pipeline.tables.read import read_table, reading
-from pipeline.tables.table import Table
+from pipeline.tables.table import Table, listed, spelling
 from pipeline.tables.times import times_of
 from pipeline.tables.vectors import parse_vectors, read_matrix
 from pipeline.tables.write import PARQUET
+from pipeline.wording import counted
 from refine.arrays import Floats, Ints
 from refine.columns import BOX, CODES, CONTEXT_COLUMNS, VECTORS, faces_from_columns
 from refine.errors import InputError
@@ -33,9 +34,15 @@ class FaceTable:
     table: Table
     context: tuple[str, ...]
     """The columns that were read as context."""
-    files: tuple[Path, ...]
+    unread: tuple[str, ...]
     truth: Ints | None = None
     """Codes for `refine.metrics.score`."""
+
+    def describe(self) -> str:
+        """What was read, so that a misnamed column does not go unnoticed."""
+        context = f"context from {', '.join(self.context)}" if self.context else "no context"
+        unread = f" Not used as evidence: {listed(self.unread)}." if self.unread else ""
+        return f"Read {counted(len(self.faces), 'face')}, with {context}.{unread}"
 
 
 def read_faces(
@@ -51,7 +58,7 @@ def read_faces(
     `other_columns` are those that the caller will ask for; they help to find a CSV's header.
     """
     names = [*CONTEXT_COLUMNS, "person", *other_columns, *filter(None, [truth_column])]
-    table, embedding, files = _with_embedding(Path(path), embeddings, names)
+    table, embedding, source = _with_embedding(Path(path), embeddings, names)
     if not len(embedding):
         raise UserError(f"{path} has no rows")
     context = _context(table, date_order)
@@ -59,9 +66,11 @@ def read_faces(
         faces = faces_from_columns(embedding, context)
     except InputError as error:
         problem = re.sub(r"^row (\d+)", lambda row: table.row(int(row[1]) - 1), str(error))
-        raise UserError(f"{files[-1] if 'column embedding' in problem else path}: {problem}") from None
+        raise UserError(f"{source if 'column embedding' in problem else path}: {problem}") from None
     used = tuple(name for name in context if name in table.vectors or table.find(name) is not None)
-    return FaceTable(faces, table, used, files, truth_of(table, truth_column) if truth_column else None)
+    read = {spelling(name) for name in ("embedding", *used, *other_columns)}
+    unread = tuple(name for name in (*table.plain.columns, *table.composite) if spelling(name) not in read)
+    return FaceTable(faces, table, used, unread, truth_of(table, truth_column) if truth_column else None)
 
 
 def truth_of(table: Table, name: str) -> Ints:
@@ -71,23 +80,21 @@ def truth_of(table: Table, name: str) -> Ints:
     return truth
 
 
-def _with_embedding(
-    path: Path, embeddings: Path | None, names: list[str]
-) -> tuple[Table, Floats, tuple[Path, ...]]:
+def _with_embedding(path: Path, embeddings: Path | None, names: list[str]) -> tuple[Table, Floats, Path]:
     if path.suffix.lower() == ".npy":
         if embeddings:
             raise UsageError(f"{path} holds embeddings already, so --embeddings has no use")
         with reading(path):
             matrix = read_matrix(path)
-        return Table(path, pd.DataFrame(index=range(len(matrix)))), matrix, (path,)
+        return Table(path, pd.DataFrame(index=range(len(matrix)))), matrix, path
     if embeddings is None:
         table = read_table(path, names, ("embedding", *VECTORS))
         if "embedding" in table.vectors:
-            return table, table.vectors["embedding"], (path,)
+            return table, table.vectors["embedding"], path
         if (column := table.find("embedding")) is not None:
             table.vectors["embedding"] = parse_vectors(table, column)
             del table.plain[column.name]
-            return table, table.vectors["embedding"], (path,)
+            return table, table.vectors["embedding"], path
         embeddings = path.with_suffix(".npy")
         if not embeddings.exists():
             raise table.missing(f"column embedding, and there is no {embeddings.name} or --embeddings FILE")
@@ -102,7 +109,7 @@ def _with_embedding(
             f"{path} has {len(table.plain)} rows below its header, but {embeddings} has {len(matrix)} "
             "embeddings; each row must be one face, with no totals or units among them"
         )
-    return table, matrix, (path, embeddings)
+    return table, matrix, embeddings
 
 
 def _context(table: Table, date_order: DateOrder | None) -> dict[str, Any]:

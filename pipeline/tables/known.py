@@ -1,43 +1,51 @@
 """What the user already has: clusters, names, and pairs of faces that are two people."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import UsageError
+from pipeline.errors import UsageError, UserError
 from pipeline.tables.cells import names_of, numbers_of, text_of, value_of
 from pipeline.tables.read import read_table
 from pipeline.tables.table import Column, Table, spelling
-from refine.arrays import Ints, Mask
+from refine.arrays import Ints
 from refine.columns import codes
+from refine.faces import Known
 from refine.metrics import truth_codes
 
 FIRST_ROW = {"row": 1, "index": 0}
 """A pairs file says by its header whether it counts from 1 or from 0."""
 
 
-def evidence_column(table: Table, name: str, option: str) -> Column:
+def read_base(table: Table, name: str | None) -> Ints | None:
+    """Cluster codes from the named column; an empty cell or a negative number is noise."""
+    if name is None:
+        return None
+    text = _whole(names_of(value_of(_evidence(table, name, "--base-column")), any_case=False))
+    return codes(text.mask(text.str.fullmatch(r"-\d+"), ""))
+
+
+def read_known(table: Table, name_column: str | None, different: Path | None) -> Known:
+    """`other`, `unsure` and `unknown` are no names, and `not_a_face` keeps a face ungrouped."""
+    known = Known()
+    if name_column is not None:
+        names = names_of(_evidence(table, name_column, "--name-column"))
+        excluded = names.str.fullmatch("not[ _]a[ _]face").to_numpy(bool)
+        known = Known(name=np.maximum(truth_codes(names), -1), excluded=excluded)
+    return known if different is None else replace(known, different=_different(different, table, known.name))
+
+
+def _evidence(table: Table, name: str, option: str) -> Column:
     if spelling(name) == "person":
         raise UsageError(f"{option}: a column named person is never read as evidence; rename it")
     return table.column(name)
 
 
-def base_of(column: Column) -> Ints:
-    """Cluster codes; an empty cell or a negative number is noise."""
-    text = _whole(value_of(column))
-    return codes(text.mask(text.str.fullmatch(r"-\d+"), ""))
-
-
-def known_names_of(column: Column) -> tuple[Ints, Mask]:
-    """A code for each name (-1 for none), and the faces marked `not_a_face`."""
-    names = names_of(column)
-    return np.maximum(truth_codes(names), -1), names.str.fullmatch("not[ _]a[ _]face").to_numpy(bool)
-
-
-def read_different(path: Path, faces: Table, name: Ints | None = None) -> Ints:
+def _different(path: Path, faces: Table, name: Ints | None) -> Ints:
     """(m, 2) positions in `faces`, from the columns `row_a, row_b`, `index_a, index_b` or `ID_a, ID_b`."""
-    keys = [*faces.plain.columns, *FIRST_ROW]
+    keys = [*FIRST_ROW, *faces.plain.columns]
     pairs = read_table(path, [f"{key}_{side}" for key in keys for side in "ab"])
     key = next((key for key in keys if pairs.find(f"{key}_a") is not None), None)
     if key is None:
@@ -45,9 +53,15 @@ def read_different(path: Path, faces: Table, name: Ints | None = None) -> Ints:
             "columns row_a, row_b (counting from 1), index_a, index_b (from 0), "
             "or id_a, id_b (where id is a column of the face table)"
         )
+    if key in FIRST_ROW and (own := faces.find(key)) is not None:
+        counted = np.arange(len(own)) + FIRST_ROW[key]
+        if not np.array_equal(text_of(own), counted.astype(str)):
+            raise UserError(
+                f"{path}: {key}_a could be a position or a value of column {own.name}; rename that column"
+            )
     sides = [pairs.column(f"{key}_{side}") for side in "ab"]
-    if key in faces.plain.columns:
-        ids = evidence_column(faces, key, "--different")
+    if key not in FIRST_ROW:
+        ids = _evidence(faces, key, "--different")
         a, b = (_by_id(pairs, side, faces, ids) for side in sides)
     else:
         a, b = (_by_number(pairs, side, FIRST_ROW[key], len(faces.plain)) for side in sides)

@@ -19,9 +19,14 @@ def read_parquet(path: Path, vectors: Collection[str] = ()) -> Table:
         with path.open("rb") as source:
             file = pq.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
             schema = file.schema_arrow
-            names = [column.name for column in schema if not pa.types.is_nested(_storage(column.type))]
+            names = [column.name for column in schema if _is_plain(column.type)]
             plain = file.read(names, use_threads=False).to_pandas(types_mapper=_dtype, ignore_metadata=True)
-            table = Table(path, plain.reindex(range(file.metadata.num_rows)) if not names else plain)
+            composite = tuple(name for name in schema.names if name not in names)
+            table = Table(
+                path,
+                plain if names else pd.DataFrame(index=range(file.metadata.num_rows)),
+                composite=composite,
+            )
             for name in vectors:
                 found = find_column(path, schema.names, name)
                 if found is not None and found not in names:
@@ -33,8 +38,8 @@ def read_parquet(path: Path, vectors: Collection[str] = ()) -> Table:
     return table
 
 
-def _storage(kind: Any) -> Any:
-    return getattr(kind, "storage_type", kind)
+def _is_plain(kind: Any) -> bool:
+    return not (pa.types.is_nested(getattr(kind, "storage_type", kind)) or "binary" in str(kind))
 
 
 def _dtype(kind: Any) -> Any:

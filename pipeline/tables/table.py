@@ -1,5 +1,6 @@
 """A table that has been read, whose columns are found however their names are spelled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -19,6 +20,10 @@ def spelling(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:LISTED_COLUMNS]) + (", ..." if len(names) > LISTED_COLUMNS else "")
+
+
 @dataclass(frozen=True)
 class Table:
     path: Path
@@ -27,6 +32,8 @@ class Table:
     vectors: dict[str, Floats] = field(default_factory=dict)
     lines: Ints | None = None
     """For a text file, where each row stands in it."""
+    composite: tuple[str, ...] = ()
+    """The names of the columns that hold lists, records or bytes."""
 
     def find(self, name: str) -> "Column | None":
         found = find_column(self.path, list(self.plain.columns), name)
@@ -39,9 +46,8 @@ class Table:
         return column
 
     def missing(self, what: str) -> UserError:
-        names = [*self.plain.columns, *self.vectors]
-        listed = ", ".join(names[:LISTED_COLUMNS]) + (", ..." if len(names) > LISTED_COLUMNS else "")
-        return UserError(f"{self.path} has no {what}; its columns are: {listed}")
+        names = listed([*self.plain.columns, *self.composite])
+        return UserError(f"{self.path} has no {what}; its columns are: {names}")
 
     def row(self, position: int) -> str:
         return f"row {position + 1}" + ("" if self.lines is None else f" (line {self.lines[position]})")

@@ -16,6 +16,8 @@ from pipeline.tables.write import FORMULA_START
 SEPARATORS = ",;\t"
 HEADER_WITHIN = 50
 """Lines searched for the header."""
+ALSO_VALUES = {"x", "y", "w", "h", "person"}
+"""Names that a cell may well hold, so that one alone does not make its line the header."""
 
 
 def read_text(path: Path, names: Collection[str], rows: int | None = None) -> Table:
@@ -72,9 +74,10 @@ def _find_header(path: Path, file: TextIO, names: set[str]) -> tuple[int, str, i
         for separator in SEPARATORS if line.strip(SEPARATORS + " \r\n") else "":
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))
             known = names.intersection(spelling(cell) for cell in cells)
-            # Among lines without a known name, the header is the first that is as wide as the table.
-            found.append((len(known), len(cells), -above, separator))
+            sure = len(known) if len(known) > 1 or known - ALSO_VALUES else 0
+            # Failing known names, the header is the first line that is as wide as the table and no title.
+            found.append(((sure, len(cells), any(cells[1:])), above, separator))
     if not found:
         raise UserError(f"{path} is empty")
-    _, width, place, separator = max(found, key=lambda candidate: candidate[:3])
-    return -place, separator, width
+    (_, width, _), above, separator = max(found, key=lambda candidate: candidate[0])
+    return above, separator, width

@@ -1,7 +1,8 @@
 """The one table writer: CSV or Parquet by extension, atomic, and safe to open in a spreadsheet."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,6 +25,20 @@ def check_table_path(path: Path) -> None:
         raise UsageError(f"{path} is a folder; give a file name")
 
 
+def refuse_overwriting(outputs: Sequence[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuse an output that is, under any name, one of the inputs or another output."""
+    taken = [path for path in inputs if path]
+    for path in outputs:
+        for other in taken:
+            if (
+                path.samefile(other)
+                if path.exists() and other.exists()
+                else path.resolve() == other.resolve()
+            ):
+                raise UsageError(f"writing {path} would overwrite {other}; give another name")
+        taken.append(path)
+
+
 def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path) -> None:
     """Replace `path` with the table, or leave it as it was.
 
@@ -32,15 +47,22 @@ def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path) -> None:
     check_table_path(path)
     if not isinstance(table, pd.DataFrame):
         table = pd.DataFrame({name: _encodable(values) for name, values in table.items()})
+    with replacing(path) as file:
+        if path.suffix.lower() in PARQUET:
+            table.to_parquet(file, index=False)
+        else:
+            _write_text(table, file, SEPARATORS[path.suffix.lower()])
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole."""
     partial = path.with_name(f".facekin-{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                if path.suffix.lower() in PARQUET:
-                    table.to_parquet(file, index=False)
-                else:
-                    _write_text(table, file, SEPARATORS[path.suffix.lower()])
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists():

@@ -1,0 +1,170 @@
+"""`facekin evaluate`: scores, baselines and ablations on a table or a folder of photos."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
+from pipeline.cli.tabular import (
+    BaseColumnOption,
+    BaseOption,
+    CostOption,
+    DateOrderOption,
+    EmbeddingsOption,
+    WithoutOption,
+    print_results,
+    with_options,
+)
+from pipeline.cli.terminal import note, print_json, say
+from pipeline.config import load_config
+from pipeline.errors import UsageError, UserError
+from pipeline.evaluation.settings import StudySettings
+from pipeline.wording import counted
+
+if TYPE_CHECKING:
+    from pipeline.evaluation.dataset import Result
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
+
+
+def evaluate(
+    data: Annotated[Path, typer.Argument(help="A face table, or a folder of photos.")],
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For a folder: a table of labelled boxes or points.")
+    ] = None,
+    truth_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column of true labels; by default, person.")
+    ] = None,
+    no_labels: Annotated[
+        bool, typer.Option("--no-labels", help="Give only the measures that need no labels.")
+    ] = False,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Run every method, before and after refinement.")
+    ] = False,
+    ablation: Annotated[bool, typer.Option("--ablation", help="Also refine without each cue.")] = False,
+    study: Annotated[
+        bool, typer.Option("--study", help="Run the DBSCAN study on samples of the labelled faces.")
+    ] = False,
+    pca: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Dimensions kept by the study and by dbscan-knee.")
+    ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Plot precision against recall, or the study's k-distances."),
+    ] = None,
+    embeddings: EmbeddingsOption = None,
+    base: BaseOption = None,
+    base_column: BaseColumnOption = None,
+    without: WithoutOption = None,
+    wrong_merge_cost: CostOption = None,
+    date_order: DateOrderOption = None,
+    face_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For a folder: the model that measures the faces.")
+    ] = None,
+    cache: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For a folder: keep the measurements for next time.")
+    ] = None,
+    models: ModelsOption = None,
+    workers: WorkersOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the grouping of a labelled table or folder, beside face-only baselines."""
+    from pipeline.evaluation import runs
+    from pipeline.evaluation.dataset import Dataset
+    from pipeline.evaluation.tuning import Baselines
+    from pipeline.tables.faces import read_faces, truth_of
+    from pipeline.tables.known import read_base
+
+    chosen = load_config(config)
+    settings = with_options(chosen.group, base, base_column, without, wrong_merge_cost)
+    settings = settings if pca is None else replace(settings, pca_components=pca)
+    design = chosen.study or (StudySettings() if study else None)
+    if plot and plot.suffix.lower() not in PLOT_FORMATS:
+        raise UsageError(f"--plot {plot}: the name must end in {', '.join(PLOT_FORMATS)}")
+    if design:
+        _refuse("the study", compare=compare, ablation=ablation, base_column=base_column)
+    if no_labels:
+        _refuse("--no-labels", labels=labels, truth_column=truth_column)
+
+    start = None
+    if data.is_dir():
+        from pipeline.cli.measuring import read_folder
+
+        _refuse("a folder", embeddings=embeddings, base_column=base_column, date_order=date_order)
+        dataset = read_folder(
+            data, labels, truth_column, no_labels, chosen, face_model, cache, models, workers
+        )
+    else:
+        given = read_faces(
+            data,
+            truth_column=truth_column,
+            embeddings=embeddings,
+            date_order=date_order,
+            other_columns=[base_column] if base_column else [],
+        )
+        _refuse("a table", labels=labels, face_model=face_model, cache=cache)
+        note(given.describe())
+        labelled = not (truth_column or no_labels) and given.table.find("person") is not None
+        dataset = Dataset(given.faces, truth_of(given.table, "person") if labelled else given.truth)
+        start = read_base(given.table, base_column)
+    if dataset.truth is None and (design or plot):
+        raise UserError(f"{'The study' if design else '--plot'} needs labels, and {data} gave none")
+
+    report: dict[str, Any] = {"data": data, **dataset.summary()}
+    if design:
+        from pipeline.evaluation.study import study_results
+
+        samples, results = study_results(dataset, design, settings)
+        if plot:
+            from pipeline.evaluation.plots import plot_knees
+
+            plot_knees(samples, plot)
+    else:
+        baselines = Baselines(dataset)
+        results = _gather((runs.compare if compare else runs.overview)(baselines, settings, start), compare)
+        if ablation:
+            results += _gather(runs.ablate(dataset, settings, start), True)
+        if plot:
+            from pipeline.evaluation.plots import plot_curves
+
+            note("Refining at each cost of a wrong merge, for the plot")
+            curves = runs.curves(baselines, settings, start)
+            plot_curves(curves, settings.wrong_merge_cost, plot)
+            report["curves"] = {name: [asdict(point) for point in points] for name, points in curves.items()}
+
+    if as_json:
+        print_json(report | {"results": [result.as_json() for result in results]})
+        return
+    say(_headline(report), "")
+    print_results(results)
+    if plot:
+        say(f"The plot is in {plot}.")
+
+
+def _refuse(subject: str, **options: object) -> None:
+    for name in (name for name, value in options.items() if value):
+        raise UsageError(f"--{name.replace('_', '-')} does not go with {subject}")
+
+
+def _gather(results: Iterable["Result"], progress: bool) -> list["Result"]:
+    done = []
+    for result in results:
+        done.append(result)
+        if progress and not result.skipped:
+            note(f"Done: {result.method}, {result.stage}")
+    return done
+
+
+def _headline(report: dict[str, Any]) -> str:
+    faces = counted(report["faces"], "face")
+    if "people" not in report:
+        return f"{faces}, with no labels: these measures describe the clusters, not whether they are right."
+    found = f" ({report['found']:.1%} of them detected)" if report["found"] < 1 else ""
+    people = counted(report["people"], "person", "people")
+    return (
+        f"{faces}; {report['labelled']:,} labelled{found}, of {people}. Precision, recall and F are B-cubed."
+    )

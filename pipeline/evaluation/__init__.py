@@ -1,0 +1,1 @@
+"""Scoring groupings against labelled tables and folders."""

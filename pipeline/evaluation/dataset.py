@@ -1,0 +1,68 @@
+"""Faces to evaluate on, and one method's result on them."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from time import perf_counter
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from refine.arrays import Ints
+from refine.faces import Faces
+from refine.metrics import Scores, Shape, score, shape
+
+Stage = Literal["base", "face-only", "refined"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Result:
+    method: str
+    stage: Stage
+    scores: Scores | None = None
+    shape: Shape | None = None
+    seconds: float | None = None
+    setting: str | None = None
+    skipped: str | None = None
+    """Why the method was not run."""
+
+    def as_json(self) -> dict[str, Any]:
+        own = asdict(self)
+        measures = (own.pop("scores") or {}) | (own.pop("shape") or {})
+        return {name: value for name, value in own.items() if value is not None} | measures
+
+
+@dataclass(frozen=True)
+class Dataset:
+    faces: Faces
+    truth: Ints | None = None
+    missed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The true codes of labelled faces that were not detected. They are scored as ungrouped."""
+
+    def score(self, labels: Ints) -> Scores | None:
+        if self.truth is None:
+            return None
+        return score(np.r_[self.truth, self.missed], np.r_[labels, np.full(len(self.missed), -1)])
+
+    def judge(
+        self, method: str, stage: Stage, labels: Ints, seconds: float | None, setting: str | None = None
+    ) -> Result:
+        return Result(
+            method, stage, self.score(labels), shape(self.faces.embedding, labels), seconds, setting
+        )
+
+    def summary(self) -> dict[str, Any]:
+        if self.truth is None:
+            return {"faces": len(self.faces)}
+        found, missed = self.truth[self.truth >= 0], self.missed[self.missed >= 0]
+        return {
+            "faces": len(self.faces),
+            "people": len(np.union1d(found, missed)),
+            "labelled": len(found) + len(missed),
+            "found": len(found) / max(len(found) + len(missed), 1),
+        }
+
+
+def timed(job: Callable[..., T], *arguments: Any) -> tuple[T, float]:
+    start = perf_counter()
+    return job(*arguments), perf_counter() - start
