@@ -12,6 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from features.errors import ModelError
 from features.face_model import FaceModel
 from pipeline.errors import UsageError, UserError
+from pipeline.evaluation.settings import StudySettings
 from refine.settings import Settings
 
 LARGEST_FILE = 1 << 20
@@ -27,6 +28,7 @@ class Config:
     group: Settings = field(default_factory=Settings)
     face_model: FaceModel | None = None
     """None keeps the model that the library was made with."""
+    study: StudySettings | None = None
 
 
 def load_config(source: str | Path | None) -> Config:
