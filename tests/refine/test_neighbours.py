@@ -82,5 +82,5 @@ def test_identical_faces_make_bounded_leaves_and_full_lists(approximate):
 
 def test_only_faces_near_a_boundary_are_copied():
     angles = np.radians([0] * 9 + [44] + [90] * 10)
-    leaves = make_leaves(unit_rows(np.column_stack([np.cos(angles), np.sin(angles)])), 15, 2, margin=0.2)
+    leaves = make_leaves(unit_rows(np.column_stack([np.cos(angles), np.sin(angles)])), 15, 2, sparing=True)
     assert sorted(rows.tolist() for rows in leaves.members) == [[*range(10)], [*range(9, 20)]]
