@@ -5,9 +5,13 @@ with subcommands. `--help` imports all these modules, so they import numerical l
 """
 
 COMMANDS = {
+    "scan": "scan:scan",
     "group": "group:group",
     "people": "listing:people",
     "status": "listing:status",
+    "review": "review:review",
+    "photos": "finding:photos",
+    "search": "finding:search",
     "name": "deciding:name",
     "merge": "deciding:merge",
     "ignore": "deciding:ignore",

@@ -1,0 +1,137 @@
+"""The commands that find photos: by people and dates, or by an image."""
+
+import os
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from features.errors import UnreadablePhotoError
+from pipeline.cli.options import JsonOption, Shared, library_command
+from pipeline.cli.terminal import note, plain, print_json, print_table, say
+from pipeline.errors import UserError
+from pipeline.library import Library, browse
+from pipeline.library.people import find_person
+
+if TYPE_CHECKING:
+    from pipeline.search.faces import Match
+
+
+@library_command
+def photos(
+    shared: Shared,
+    people: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="PERSON", help="A name or id. Repeat it for people who are together."),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="The first year, month or day.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option("--to", metavar="DATE", help="The last, which counts in full.")
+    ] = None,
+    null: Annotated[bool, typer.Option("--null", "-0", help="End each path with NUL, for xargs -0.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the paths of photos, by who is in them and when, oldest first."""
+    from pipeline.search.photos import photo_filter
+
+    with shared.open() as library, library.reading():
+        wanted = photo_filter([find_person(library, person).id for person in people or ()], since, until)
+        found = browse.photo_paths(library, wanted)
+    if as_json:
+        return print_json(found)
+    if not found:
+        note("No photo matches.")
+    # A program that reads the list needs each name's own bytes; only a line break in one cannot pass.
+    spelt = sys.stdout.isatty()
+    paths = (row["path"] for row in found)
+    lines = (plain(path) if spelt or (not null and "\n" in path) else path for path in paths)
+    sys.stdout.buffer.write(os.fsencode("".join(line + ("\0" if null else "\n") for line in lines)))
+    return sys.stdout.buffer.flush()
+
+
+@library_command
+def search(
+    shared: Shared,
+    image: Annotated[Path, typer.Argument(metavar="IMAGE", help="A photo; it is not added to the library.")],
+    limit: Annotated[
+        int, typer.Option(min=1, max=10_000, metavar="N", help="Photos to list for each face.")
+    ] = 10,
+    min_similarity: Annotated[
+        float | None,
+        typer.Option(
+            min=-1, max=1, metavar="COSINE", help="The least that matches; by default, by face model."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the people and photos that match the faces in an image."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from pipeline.search.measuring import Measuring
+
+    data = _read(image.expanduser())
+    measuring = Measuring(shared.config.face_model, shared.models)
+    with shared.open() as library, ThreadPoolExecutor(1) as threads, closing(measuring):
+        model = measuring.model(library)
+        # The worker loads its networks while this process loads the index.
+        measured = threads.submit(measuring.faces, model, data)
+        from pipeline.search.faces import MATCH_AT, match_faces
+        from pipeline.search.stored_index import StoredIndex
+
+        index = StoredIndex(note).current(library)
+        try:
+            faces = measured.result()
+        except UnreadablePhotoError as error:
+            raise UserError(f"{image}: {error}") from error
+        least = MATCH_AT[model.name] if min_similarity is None else min_similarity
+        results = [_described(library, match) for match in match_faces(library, index, faces, limit, least)]
+    if as_json:
+        print_json(results)
+    elif results:
+        for number, result in enumerate(results, 1):
+            _print_match(number, result)
+    else:
+        note(f"No face was found in {image}.")
+
+
+def _read(image: Path) -> bytes:
+    from features.formats import MAX_FILE_BYTES
+
+    if not image.is_file():
+        raise UserError(f"{image} is not a file" if image.exists() else f"there is no file {image}")
+    if image.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{image} is larger than the limit of {MAX_FILE_BYTES >> 30} GB")
+    return image.read_bytes()
+
+
+def _described(library: Library, match: "Match") -> dict[str, Any]:
+    people = [
+        {"person": who.id, "name": who.name, "photos": who.photos, "similarity": round(cosine, 3)}
+        for who, cosine in match.people
+    ]
+    found = [
+        {"path": str(path), "face": hit.face, "person": hit.person, "similarity": round(cosine, 3)}
+        for hit, cosine in match.photos
+        for path, _ in browse.files(library, hit.photo)[:1]
+    ]
+    return {"box": [round(side) for side in match.face.box], "people": people, "photos": found}
+
+
+def _print_match(number: int, result: dict[str, Any]) -> None:
+    x, y, w, h = result["box"]
+    title = f"Face {number} ({w}x{h} px at {x}, {y})"
+    say(*([""] if number > 1 else []), f"{title}:" if result["photos"] else f"{title}: no match")
+    if result["people"]:
+        rows = [
+            (f"{row['similarity']:.2f}", row["person"], row["name"], row["photos"])
+            for row in result["people"]
+        ]
+        print_table(("Similarity", "Person", "Name", "Photos"), rows)
+        say("")
+    if result["photos"]:
+        rows = [(f"{row['similarity']:.2f}", row["person"], row["path"]) for row in result["photos"]]
+        print_table(("Similarity", "Person", "Photo"), rows)

@@ -1,0 +1,137 @@
+"""The routes, and how failures reach the page."""
+
+import json
+import sqlite3
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from features.errors import ModelError, UnreadablePhotoError
+from pipeline.errors import UsageError, UserError
+from pipeline.library import Library
+from pipeline.library.log import Decision
+from pipeline.review import actions, views
+from pipeline.review.backend import Backend
+from pipeline.review.given import Given, NotFoundError
+from refine.errors import InputError
+
+STATIC = Path(__file__).parent / "static"
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""Not left to `mimetypes`, which on Windows may call a script plain text; browsers then refuse it."""
+LARGEST_JSON = 16 << 20
+LARGEST_IMAGE = 512 << 20
+STATUSES = {
+    NotFoundError: 404,
+    UsageError: 400,
+    UserError: 409,
+    UnreadablePhotoError: 422,
+    InputError: 422,
+    ModelError: 503,
+    sqlite3.OperationalError: 503,
+}
+
+Handler = Callable[[Library, Given], Any]
+Transaction = Callable[[Library], AbstractContextManager[object]]
+Reader = Callable[[Request], Awaitable[dict[str, Any]]]
+
+
+def build_app(backend: Backend) -> Starlette:
+    def route(
+        path: str, handler: Handler, within: Transaction = nullcontext, body: Reader | None = None
+    ) -> Route:
+        def work(given: Given) -> Response:
+            with backend.library() as library, within(library):
+                result = handler(library, given)
+            return _response(result)
+
+        async def endpoint(request: Request) -> Response:
+            sent = await body(request) if body else request.query_params
+            return await run_in_threadpool(work, Given({**sent, **request.path_params}))
+
+        return Route(path, endpoint, methods=["POST" if body else "GET"])
+
+    read, write = Library.reading, Library.writing
+    decisions = (
+        *(actions.name, actions.merge, actions.ignore, actions.move),
+        *(actions.split, actions.reject, actions.answer, actions.undo),
+    )
+    routes = [
+        route("/faces/{face}", backend.face_image),
+        route("/photos/{photo}/{size}", backend.photo_image),
+        route("/api/status", backend.status),
+        route("/api/people", views.people, read),
+        route("/api/people/{person}", views.person, read),
+        route("/api/people/{person}/faces", views.faces_of_person, read),
+        route("/api/people/{person}/split", views.split, read),
+        route("/api/faces", views.loose_faces, read),
+        route("/api/faces/{face}", views.face, read),
+        route("/api/photos", views.photos, read),
+        route("/api/photos/{photo}", views.photo, read),
+        route("/api/decisions", views.decisions, read),
+        route("/api/question", views.question, read, _json),
+        route("/api/warm", backend.warm, body=_json),
+        route("/api/mark", backend.mark, body=_json),
+        route("/api/search", backend.search, body=_image),
+        *(route(f"/api/{action.__name__}", action, write, _json) for action in decisions),
+        *(_static(path) for path in STATIC.rglob("*") if path.suffix in TYPES),
+    ]
+    handlers: dict[Any, Any] = {kind: _failure(status) for kind, status in STATUSES.items()}
+    handlers[ClientDisconnect] = _failure(400)
+    handlers[Exception] = _failure(500, "something went wrong in facekin; its terminal has the details")
+    return Starlette(routes=routes, exception_handlers=handlers)
+
+
+def _response(result: Any) -> Response:
+    if isinstance(result, bytes):
+        return Response(result, media_type="image/jpeg")
+    if isinstance(result, Decision):
+        result = {"decision": result.id, "text": result.text, "person": result.person}
+    return JSONResponse(result)
+
+
+def _static(path: Path) -> Route:
+    """A route for each file, so that no request's path is ever looked up on disk."""
+    content = path.read_bytes()
+
+    async def endpoint(_: Request) -> Response:
+        return Response(content, media_type=TYPES[path.suffix])
+
+    return Route("/" + path.relative_to(STATIC).as_posix().removesuffix("index.html"), endpoint)
+
+
+def _failure(status: int, message: str = "") -> Callable[[Request, Exception], Awaitable[Response]]:
+    async def respond(_: Request, error: Exception) -> Response:
+        text = (message or str(error)).encode(errors="replace").decode()
+        return JSONResponse({"error": f"{text[:1].upper()}{text[1:].rstrip('.')}."}, status)
+
+    return respond
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    # The HTTP server holds a sender to the length that it states.
+    if not (length := request.headers.get("content-length")) or "transfer-encoding" in request.headers:
+        raise UsageError("the request must state its length")
+    if int(length) > limit:
+        raise UsageError(f"that is larger than the limit of {limit >> 20} MB")
+    return await request.body()
+
+
+async def _json(request: Request) -> dict[str, Any]:
+    try:
+        sent = json.loads(await _body(request, LARGEST_JSON))
+    except (ValueError, RecursionError):
+        sent = None
+    if not isinstance(sent, dict):
+        raise UsageError("the request must be a JSON object")
+    return sent
+
+
+async def _image(request: Request) -> dict[str, Any]:
+    return {"image": await _body(request, LARGEST_IMAGE)}

@@ -1,0 +1,96 @@
+"""Regroups in the background, so that answers teach the classifier and a scan's people appear as it goes."""
+
+import os
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.errors import UserError
+from pipeline.grouping import is_current, regroup
+from pipeline.library import BusyError, Library
+from pipeline.scan.pool import Ask, Lost
+from pipeline.search.resident import Resident
+from refine.errors import InputError
+from refine.settings import Settings
+
+POLL_SECONDS = 0.5
+REST_DURING_SCAN = 4
+"""Times a grouping's own length, so that it takes at most a fifth of one core from the scan."""
+RETRY_SECONDS = 60
+IDLE_SECONDS = 120
+"""After this the worker ends, and gives back the memory of a large grouping."""
+LONGEST_SECONDS = 6 * 3600
+
+
+@dataclass(frozen=True)
+class _Regroup:
+    folder: Path
+
+    def start(self) -> None:
+        if hasattr(os, "nice"):
+            os.nice(10)
+
+    def __call__(self, settings: Settings | None, ask: Ask) -> str | None:
+        """What went wrong, if anything."""
+        try:
+            with Library(self.folder) as library:
+                regroup(library, settings, workers=1)
+        except BusyError:
+            return None
+        except (UserError, InputError) as error:
+            return str(error)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+        return None
+
+
+class Regrouper:
+    """Without `settings`, those of the library's last grouping are kept."""
+
+    def __init__(self, folder: Path, settings: Settings | None) -> None:
+        self.working = False
+        self.problem: str | None = None
+        self._folder, self._settings = folder, settings
+        self._resident = Resident(LONGEST_SECONDS)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._resident.close()
+
+    def _watch(self) -> None:
+        rest, last = 0.0, time.monotonic()
+        while not self._stopping.wait(rest):
+            rest = POLL_SECONDS
+            try:
+                with Library(self._folder) as library:
+                    if is_current(library, self._settings) or library.is_running("group"):
+                        self.problem = None
+                        if time.monotonic() - last > IDLE_SECONDS:
+                            self._resident.close()
+                        continue
+                    started = time.monotonic()
+                    self._regroup()
+                    last = time.monotonic()
+                    if library.is_running("scan"):
+                        rest += REST_DURING_SCAN * (last - started)
+            except (UserError, OSError) as error:
+                self.problem = f"Regrouping failed: {error}. Your decisions are kept."
+                rest = RETRY_SECONDS
+
+    def _regroup(self) -> None:
+        self.working = True
+        try:
+            failure = self._resident.run(_Regroup(self._folder), self._settings)
+        finally:
+            self.working = False
+        if failure:
+            raise UserError(
+                "its process ended, perhaps short of memory" if isinstance(failure, Lost) else failure
+            )
+        self.problem = None

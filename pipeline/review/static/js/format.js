@@ -1,0 +1,16 @@
+// Times are on the camera's clock, so they are read and shown as UTC to keep the browser's zone out of them.
+const formatter = (options) => new Intl.DateTimeFormat(undefined, { timeZone: "UTC", ...options });
+const DAY = formatter({ dateStyle: "medium" });
+const MOMENT = formatter({ dateStyle: "medium", timeStyle: "short" });
+const MONTH = formatter({ year: "numeric", month: "short" });
+const NUMBER = new Intl.NumberFormat();
+const date = (time) => new Date(`${time}Z`);
+
+export const number = (n) => NUMBER.format(n);
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
+export const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
+export const label = ({ id, name }) => name ?? `Person ${id}`;
+export const day = (time) => (time == null ? "No date" : DAY.format(date(time)));
+export const moment = (time) => MOMENT.format(date(time));
+export const period = ({ first_seen, last_seen }) => first_seen && MONTH.formatRange(date(first_seen), date(last_seen));
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");

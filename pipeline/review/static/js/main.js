@@ -1,0 +1,37 @@
+import { undo } from "./actions.js";
+import { button, fill, h, icon } from "./dom.js";
+import { listen, showHelp } from "./keys.js";
+import { go, href, start } from "./router.js";
+import { history } from "./screens/history.js";
+import { findField, people } from "./screens/people.js";
+import { person } from "./screens/person.js";
+import { photos } from "./screens/photos.js";
+import { acceptDrops, search } from "./screens/search.js";
+import { split } from "./screens/split.js";
+import { suggestions } from "./screens/suggestions.js";
+import { watch } from "./status.js";
+
+const TABS = { people: "People", suggestions: "Suggestions", photos: "Photos", search: "Search", history: "History" };
+
+function tab([screen, text], index) {
+  const attributes = { href: href(screen), "data-screen": screen, "aria-keyshortcuts": String(index + 1) };
+  return h("a", attributes, icon(screen), h("span", {}, text), screen === "suggestions" && h("span.badge"));
+}
+
+function find() {
+  if (!findField.isConnected) go("people", { find: 1 });
+  findField.focus();
+}
+
+fill(document.getElementById("tabs"), Object.entries(TABS).map(tab));
+fill(
+  document.getElementById("tools"),
+  h("span.working", { hidden: true }, "Regrouping"),
+  button("Find a person", find, { symbol: "find", key: "/", kind: "bare" }),
+  button("Undo the last change", () => undo(), { symbol: "undo", key: "u", kind: "bare" }),
+  button("Keyboard shortcuts", showHelp, { symbol: "keyboard", key: "?", kind: "bare" }),
+);
+listen();
+acceptDrops();
+await watch();
+start({ people, person, split, suggestions, photos, search, history });

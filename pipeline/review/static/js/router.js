@@ -1,0 +1,97 @@
+import { query } from "./api.js";
+import { button, fill, h, notice } from "./dom.js";
+
+const SPINNER_AFTER_MS = 250;
+const main = document.getElementById("screen");
+const screens = {};
+const visits = new Map();
+let shown = null;
+let turn = 0;
+
+export const href = (path, values = {}) => `#/${path}${query(values)}`;
+
+export function go(path, values) {
+  location.hash = href(path, values);
+}
+
+/** Changes the address without adding to the browser's history, as typing in a filter should. */
+export function amend(path, values) {
+  history.replaceState(null, "", href(path, values));
+  shown = location.hash;
+  return refresh();
+}
+
+export function start(table) {
+  Object.assign(screens, table);
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", refresh);
+  return refresh();
+}
+
+function where() {
+  const [path, search] = location.hash.slice(2).split("?");
+  const [name, id] = path.split("/");
+  const values = Object.fromEntries(new URLSearchParams(search));
+  return { name: Object.hasOwn(screens, name) ? name : "people", id, values };
+}
+
+/** Where the user is on the screen, so that a redraw or a return leaves them there. */
+function remember() {
+  const focused = document.activeElement;
+  const grids = [...main.querySelectorAll(".grid")];
+  const grid = focused.closest(".grid");
+  return {
+    scroll: scrollY,
+    focus: main.contains(focused) && focused.dataset.key,
+    grid: grid && [grid.dataset.name, [...grid.children].indexOf(focused)],
+    loaded: Object.fromEntries(grids.map((each) => [each.dataset.name, each.children.length])),
+  };
+}
+
+function restore({ scroll = 0, focus, grid } = {}) {
+  scrollTo(0, scroll);
+  if (document.querySelector("dialog[open]")) return;
+  const find = (name, value) => value && main.querySelector(`[data-${name}="${CSS.escape(value)}"]`);
+  const tiles = find("name", grid?.[0])?.children;
+  const target = find("key", focus) || tiles?.[Math.min(grid[1], tiles.length - 1)];
+  if (target || !document.activeElement.closest("header")) (target || main).focus({ preventScroll: true });
+}
+
+function failure(error) {
+  const way = error.status === 404 ? h("a.button", { href: href("people") }, "Back to people") : button("Try again", refresh);
+  return { title: "Problem", content: notice("warning", "This cannot be shown", error.message, way) };
+}
+
+/**
+ * Draws the screen that the address names. The old one stays until the new one is ready.
+ *
+ * A screen gives a `title` and its `content`, and may give `paint` (fills content that it keeps between
+ * redraws), `tab`, `focus`, and `steady` (changes in the library do not redraw it).
+ */
+export async function refresh() {
+  const mine = ++turn;
+  const { name, id, values } = where();
+  const arriving = shown !== location.hash;
+  visits.set(shown, remember());
+  main.ariaBusy = "true";
+  const loading = () => mine === turn && fill(main, h("p.loading", { role: "status" }, "Loading…"));
+  const spinner = arriving && setTimeout(loading, SPINNER_AFTER_MS);
+  const loaded = visits.get(location.hash)?.loaded ?? {};
+  const screen = await screens[name]({ id, values, loaded, arriving }).catch(failure);
+  clearTimeout(spinner);
+  if (mine !== turn) return;
+
+  const place = arriving ? visits.get(location.hash) : remember();
+  shown = location.hash;
+  document.title = `${screen.title} · facekin`;
+  for (const tab of document.querySelectorAll("#tabs a")) {
+    tab.ariaCurrent = tab.dataset.screen === (screen.tab ?? name) ? "page" : null;
+  }
+  screen.paint?.();
+  if (screen.content !== main.firstChild) fill(main, screen.content);
+  main.ariaBusy = "false";
+  main.toggleAttribute("data-live", !screen.steady);
+  if (arriving) document.activeElement.blur();
+  restore(place);
+  if (screen.focus) screen.focus.focus();
+}

@@ -1,0 +1,28 @@
+import { undo } from "../actions.js";
+import { get } from "../api.js";
+import { button, faceImage, h, heading, icon, notice } from "../dom.js";
+import { count } from "../format.js";
+import { amend } from "../router.js";
+
+const PAGE = 50;
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function row({ id, text, made_at, face }) {
+  return h(
+    "li",
+    {},
+    face ? faceImage(face, "avatar") : h("span.avatar", {}, icon("history")),
+    h("div.grow", {}, h("bdi", {}, text), h("span.caption", {}, WHEN.format(new Date(made_at)))),
+    button("Undo", () => undo(id), { symbol: "undo", kind: "quiet", "aria-label": `Undo: ${text}`, "data-key": `undo ${id}` }),
+  );
+}
+
+export async function history({ values }) {
+  const limit = Number(values.limit) || PAGE;
+  const { items, total } = await get("decisions", { limit });
+  const list = total
+    ? h("ul.card.decisions", {}, items.map(row))
+    : notice("history", "No decisions yet", "Names, merges and answers are listed here, and each can be undone.");
+  const older = total > items.length && button("Show older", () => amend("history", { limit: 2 * limit }));
+  return { title: "History", content: h("div.narrow", {}, heading("History", `${count(total, "decision")}, from this page and the command line`), list, older) };
+}

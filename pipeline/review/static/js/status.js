@@ -1,0 +1,65 @@
+import { get } from "./api.js";
+import { fill, h, icon } from "./dom.js";
+import { count, number } from "./format.js";
+import { refresh } from "./router.js";
+
+const POLL_MS = 1500;
+/** Tiles must not move under a hand that is about to click. */
+const IDLE_MS = 2000;
+const banner = document.getElementById("banner");
+let touched = -IDLE_MS;
+let drawn;
+let lost = false;
+
+/** The library's latest counts and activity. */
+export const status = {};
+
+function announce(kind, ...content) {
+  banner.hidden = !kind;
+  banner.className = kind ?? "";
+  banner.role = kind === "problem" ? "alert" : null;
+  const next = h("div", {}, content);
+  if (next.textContent !== banner.textContent) fill(banner, next);
+}
+
+function show() {
+  const { scan, problem, suggestions, regrouping } = status;
+  if (problem) announce("problem", icon("warning"), problem);
+  else if (scan) {
+    const text = `Scanning: ${number(scan.done)} of ${count(scan.total, "file")}. People fill in as it goes; your changes are kept.`;
+    announce("busy", h("progress", { value: scan.done, max: scan.total || 1, "aria-label": "Scan" }), text);
+  } else announce(null);
+  fill(document.querySelector("#tabs .badge"), suggestions && (suggestions > 99 ? "99+" : String(suggestions)));
+  document.querySelector("#tools .working").hidden = !regrouping;
+}
+
+function undisturbed() {
+  const main = document.querySelector("main[data-live]");
+  const engaged = document.querySelector("dialog[open], main [aria-selected=true], main input[type=date]:focus");
+  return main && !engaged && performance.now() - touched > IDLE_MS;
+}
+
+export async function update() {
+  try {
+    Object.assign(status, await get("status"));
+  } catch (error) {
+    lost = true;
+    return announce("problem", icon("warning"), error.message);
+  }
+  show();
+  drawn ??= status.version;
+  if ((lost || drawn !== status.version) && undisturbed()) {
+    [drawn, lost] = [status.version, false];
+    await refresh();
+  }
+}
+
+/** Keeps the page in step with scans, regrouping and the command line. */
+export async function watch() {
+  for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) {
+    addEventListener(type, () => (touched = performance.now()), { passive: true });
+  }
+  const again = () => setTimeout(() => (document.hidden ? again() : update().finally(again)), POLL_MS);
+  await update();
+  again();
+}

@@ -1,0 +1,97 @@
+"""What each screen shows. A view runs in one read transaction."""
+
+import os
+from typing import get_args
+
+from pipeline.errors import UserError
+from pipeline.library import Library, browse
+from pipeline.library.browse import Row
+from pipeline.library.people import Person, get_person
+from pipeline.library.suggestions import open_suggestions
+from pipeline.review.given import Given, NotFoundError
+from pipeline.search.photos import photo_filter
+
+SHOWN_FACES = 5
+"""On each side of a question."""
+
+
+def people(library: Library, given: Given) -> Row:
+    shelf, seen = given.choice("shelf", get_args(browse.Shelf)), given.choice("seen", get_args(browse.Seen))
+    return browse.people(library, shelf, seen, given.text("q"), given.window())
+
+
+def person(library: Library, given: Given) -> Row:
+    who = _person(library, given.number("person"))
+    return {"person": who._asdict(), "companions": browse.companions(library, who.id)}
+
+
+def faces_of_person(library: Library, given: Given) -> Row:
+    order = given.choice("order", get_args(browse.Order))
+    return browse.faces_of_person(library, given.number("person"), order, given.window())
+
+
+def loose_faces(library: Library, given: Given) -> Row:
+    return browse.loose_faces(library, given.choice("shelf", get_args(browse.FaceShelf)), given.window())
+
+
+def face(library: Library, given: Given) -> Row:
+    return {"person": browse.person_of(library, given.number("face"))}
+
+
+def split(library: Library, given: Given) -> Row:
+    import numpy as np
+
+    from refine.split import propose_split
+
+    who = _person(library, given.number("person"))
+    faces = browse.embedded_faces(library, who.id)
+    if len(faces) < 2:
+        raise NotFoundError("a person needs at least two faces to be split")
+    embedding = np.frombuffer(b"".join(face.pop("embedding") for face in faces), np.float32)
+    sides = propose_split(embedding.reshape(len(faces), -1), np.array([face["photo"] for face in faces]))
+    staying, leaving = ([faces[row] for row in side.tolist()] for side in sides)
+    return {"person": who._asdict(), "staying": staying, "leaving": leaving}
+
+
+def question(library: Library, given: Given) -> Row:
+    """The best open question that is not among `skipped`, a flat list of pairs of faces."""
+    # Regrouping changes the faces that stand for a question, so a skip is remembered by whose they are.
+    owners = [browse.person_of(library, face) for face in given.numbers("skipped")]
+    skipped = set(map(frozenset, zip(owners[::2], owners[1::2], strict=False)))
+    left = [each for each in open_suggestions(library) if frozenset((each.a, each.b)) not in skipped]
+    if not left:
+        return {"question": None, "total": 0}
+    best = left[0]
+    pairs = [(get_person(library, best.a), best.face_a), (get_person(library, best.b), best.face_b)]
+    sides = [
+        {"person": who._asdict(), "faces": browse.sample_faces(library, who, face, SHOWN_FACES)}
+        for who, face in sorted(pairs, key=lambda pair: -pair[0].faces)
+    ]
+    asked = {"faces": [best.face_a, best.face_b], "confidence": best.confidence, "reasons": best.reasons}
+    return {"question": asked | {"sides": sides}, "total": len(left)}
+
+
+def photos(library: Library, given: Given) -> Row:
+    everyone = [_person(library, person) for person in dict.fromkeys(given.numbers("with"))]
+    wanted = photo_filter([who.id for who in everyone], given.text("from"), given.text("to"))
+    return browse.photos(library, wanted, given.window()) | {"people": [who._asdict() for who in everyone]}
+
+
+def photo(library: Library, given: Given) -> Row:
+    if (found := browse.photo(library, given.number("photo"))) is None:
+        raise NotFoundError("that photo is no longer in the library")
+    paths = [os.fsencode(path).decode(errors="replace") for path, _ in browse.files(library, found["id"])]
+    return found | {"paths": paths}
+
+
+def decisions(library: Library, given: Given) -> Row:
+    return browse.decisions(library, given.window())
+
+
+def _person(library: Library, person: int) -> Person:
+    try:
+        return get_person(library, person)
+    except UserError:
+        raise NotFoundError(
+            f"person {person} has been merged into someone else, or has no faces left"
+        ) from None

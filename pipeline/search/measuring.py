@@ -1,0 +1,66 @@
+"""Measures the faces of one image as a scan would, in a worker process that never imports `refine`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from features.errors import UnreadablePhotoError
+from features.face_model import FaceModel
+from features.records import Box
+from pipeline.errors import UserError
+from pipeline.library import Library
+from pipeline.library.photos import MeasuredFace
+from pipeline.scan.examine import Examiner
+from pipeline.scan.examine import _storable as storable
+from pipeline.scan.model import chosen_model
+from pipeline.scan.pool import Ask, Lost
+from pipeline.search.resident import Resident
+
+SECONDS = 120
+"""Enough for the largest photo that facekin accepts."""
+
+
+@dataclass(frozen=True)
+class _Measure:
+    model: FaceModel
+
+    def start(self) -> None:
+        Examiner(self.model).start()
+
+    def __call__(self, job: tuple[bytes, Sequence[Box]], ask: Ask) -> list[MeasuredFace]:
+        (data, boxes), measurer = job, Examiner(self.model).measurer()
+        return list(
+            map(storable, measurer.measure_boxes(data, boxes) if boxes else measurer.measure(data).faces)
+        )
+
+
+class Measuring:
+    def __init__(self, configured: FaceModel | None, folder: Path | None) -> None:
+        self._configured, self._folder = configured, folder
+        self._resident = Resident(SECONDS)
+        self._checked: tuple[FaceModel, str] | None = None
+
+    def model(self, library: Library) -> FaceModel:
+        """The model that made the library, since no other's embeddings can be compared with it."""
+        model, stored = chosen_model(library, self._configured, None, self._folder), library.get("face_model")
+        if stored and self._checked != (model, stored):
+            if model.identity() != stored:
+                raise UserError(
+                    "this library was scanned with another face model. Leave [face_model] out of --config, "
+                    "or scan again with this one"
+                )
+            self._checked = model, stored
+        return model
+
+    def start(self, model: FaceModel) -> None:
+        self._resident.start(_Measure(model))
+
+    def faces(self, model: FaceModel, data: bytes, boxes: Sequence[Box] = ()) -> list[MeasuredFace]:
+        """The faces in `boxes`, or else all that the detector finds."""
+        found: list[MeasuredFace] | Lost = self._resident.run(_Measure(model), (data, boxes))
+        if isinstance(found, Lost):
+            raise UnreadablePhotoError(found.reason)
+        return found
+
+    def close(self) -> None:
+        self._resident.close()
