@@ -13,6 +13,7 @@ from features.errors import ModelError
 from features.face_model import FaceModel
 from pipeline.errors import UsageError, UserError
 from pipeline.evaluation.settings import StudySettings
+from pipeline.scan.settings import ScanSettings
 from refine.settings import Settings
 
 LARGEST_FILE = 1 << 20
@@ -26,6 +27,7 @@ class Config:
     """One field per section. Every command imports these classes, so they import no numerical library."""
 
     group: Settings = field(default_factory=Settings)
+    scan: ScanSettings = field(default_factory=ScanSettings)
     face_model: FaceModel | None = None
     """None keeps the model that the library was made with."""
     study: StudySettings | None = None

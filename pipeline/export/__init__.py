@@ -1,0 +1,1 @@
+"""The library as tables, sidecars, folders and a graph."""

@@ -1,0 +1,1 @@
+"""Names in the formats of other photo programs."""

@@ -1,0 +1,58 @@
+"""Which XMP files belong to a photo, and reading one."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from features.formats import PHOTO_EXTENSIONS
+
+LARGEST_SIDECAR = 32 << 20
+"""Bytes. A long editing history with masks comes to a few megabytes."""
+DEVELOPED = frozenset(
+    (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff", ".heic", ".heif", ".hif")
+) | {".avif", ".gif", ".bmp"}
+RAW = PHOTO_EXTENSIONS - DEVELOPED
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The stem, and the extension in lower case."""
+    stem, dot, extension = name.rpartition(".")
+    return (stem, dot + extension.lower()) if stem else (name, "")
+
+
+class FolderSidecars:
+    """The sidecars among one folder's names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_stem: dict[str, str] = {}
+        self._extensions: defaultdict[str, list[str]] = defaultdict(list)
+        for name in sorted(names):
+            stem, extension = split_name(name)
+            if extension == ".xmp":
+                self._by_stem[stem] = name
+            elif extension in PHOTO_EXTENSIONS:
+                self._extensions[stem].append(extension)
+
+    def to_read(self, photo: str) -> list[str]:
+        """`IMG.jpg.xmp`, then `IMG.xmp` unless that could be about a different picture."""
+        stem, _ = split_name(photo)
+        siblings = self._extensions.get(stem, [])
+        one_picture = len(siblings) <= 1 or not RAW.isdisjoint(siblings)
+        found = (self._by_stem.get(photo), self._by_stem.get(stem) if one_picture else None)
+        return [name for name in dict.fromkeys(found) if name]
+
+    def to_write(self, photo: str, short: bool) -> str:
+        """An existing sidecar, since a second one would hide it from programs that read only one."""
+        stem, extension = split_name(photo)
+        siblings = self._extensions.get(stem, [])
+        owns_short = len(siblings) <= 1 or [each for each in siblings if each in RAW] == [extension]
+        if owns_short and (short or (stem in self._by_stem and photo not in self._by_stem)):
+            return self._by_stem.get(stem, f"{stem}.xmp")
+        return self._by_stem.get(photo, f"{photo}.xmp")
+
+
+def read_sidecar(path: Path) -> bytes:
+    """Raises `OSError`, also for a pipe or a file far too large to be a sidecar."""
+    if path.stat().st_size > LARGEST_SIDECAR or not path.is_file():
+        raise OSError(None, f"not an ordinary file of at most {LARGEST_SIDECAR >> 20} MB")
+    return path.read_bytes()

@@ -1,0 +1,1 @@
+"""Finding photos, measuring them in worker processes and storing the results."""

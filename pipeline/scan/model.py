@@ -1,0 +1,38 @@
+"""Which face model a library uses."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import cast
+
+from features.errors import ModelError
+from features.face_model import FaceModel, ModelName
+from pipeline.errors import UsageError
+from pipeline.library import Library
+
+
+def chosen_model(
+    library: Library, configured: FaceModel | None = None, name: str | None = None, folder: Path | None = None
+) -> FaceModel:
+    """`--face-model`, else the config's, else the library's own, so that no model changes by accident."""
+    stored = library.get("face_model_settings") or {}
+    remembered = FaceModel(**stored | {"weights": stored.get("weights") and Path(stored["weights"])})
+    model = configured or remembered
+    if name and name.lower() != model.name:
+        try:
+            model = FaceModel(name=cast(ModelName, name.lower()), folder=model.folder)
+        except ModelError as error:
+            raise UsageError(f"--face-model: {error}") from error
+    folder = folder or model.folder
+    return replace(model, folder=folder and folder.absolute())
+
+
+def adopt_model(library: Library, model: FaceModel, identity: str) -> None:
+    """From now on, only the photos that `model` embedded are grouped and searched."""
+    settings = asdict(model) | {"weights": model.weights and str(model.weights), "folder": None}
+    if library.get("face_model") != identity:
+        library.drop_search_index()
+    elif library.get("face_model_settings") == settings:
+        return
+    with library.writing():
+        library.set("face_model", identity)
+        library.set("face_model_settings", settings)

@@ -1,0 +1,155 @@
+"""Lists the files under some folders without opening any of them."""
+
+import heapq
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from features.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from features.takeout import takeout_name
+from pipeline.export.manifest import MANIFEST, read_manifest
+from pipeline.interchange.sidecars import FolderSidecars, split_name
+from pipeline.scan.exclusions import Exclusions
+
+NEVER_PHOTOS = frozenset(
+    (".xmp", ".json", ".aae", ".thm", ".lrv", ".ithmb", ".tmp", ".part", ".partial", ".crdownload", ".bak")
+)
+"""Sidecars, a video's thumbnails, unfinished downloads and backups: some would pass for photos by content."""
+WINDOWS_ONLINE_ONLY = 0x1000 | 0x40000 | 0x400000
+"""FILE_ATTRIBUTE_OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS."""
+MACOS_DATALESS = 0x40000000
+
+Kind = Literal["photo", "unknown", "video", "placeholder", "unreadable"]
+
+
+class Found(NamedTuple):
+    path: str
+    kind: Kind
+    """`unknown`: only the content can tell."""
+    size: int = 0
+    mtime_ns: int = 0
+    reason: str | None = None
+    xmp: Sequence[str] = ()
+    takeout: str | None = None
+    sidecars: str = ""
+    """Changes whenever a sidecar is added, edited or removed."""
+
+
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether opening the file would make OneDrive, iCloud or the like download it."""
+    return bool(
+        getattr(status, "st_file_attributes", 0) & WINDOWS_ONLINE_ONLY
+        or getattr(status, "st_flags", 0) & MACOS_DATALESS
+    )
+
+
+def walk(roots: Sequence[Path], exclusions: Exclusions) -> Iterator[Found]:
+    """Each folder once, by its own path where it has one under the roots, else through a link.
+
+    `roots` are resolved paths of folders or files. A folder that cannot be listed comes as `unreadable`.
+    """
+    visited: set[Path] = set()
+    waiting = sorted((0, str(root), root) for root in roots if root.is_dir())
+    while waiting:
+        links, path, real = heapq.heappop(waiting)
+        if real in visited:
+            continue
+        visited.add(real)
+        try:
+            folder = _Folder(path, exclusions)
+        except OSError as error:
+            yield Found(path, "unreadable", reason=f"cannot list this folder: {error.strerror}")
+            continue
+        yield from filter(None, map(folder.describe, folder.files))
+        for entry in folder.folders:
+            target = Path(entry.path).resolve()
+            linked = target.parent != real
+            # A link to a folder above itself is a loop, and would lead through the rest of the disk.
+            if not (linked and (real.is_relative_to(target) or exclusions.holds(target))):
+                heapq.heappush(waiting, (links + linked, entry.path, target))
+    files: dict[Path, set[str]] = {}
+    for root in roots:
+        if root.parent not in visited and not root.is_dir():
+            files.setdefault(root.parent, set()).add(root.name)
+    for parent, names in files.items():
+        with suppress(OSError):
+            folder = _Folder(str(parent), exclusions)
+            yield from filter(None, (folder.describe(entry) for entry in folder.files if entry.name in names))
+
+
+class _Folder:
+    def __init__(self, path: str, exclusions: Exclusions) -> None:
+        with os.scandir(path) as listing:
+            self._entries = {entry.name: entry for entry in listing}
+        self._exclusions = exclusions
+        self.files: list[os.DirEntry[str]] = []
+        self.folders: list[os.DirEntry[str]] = []
+        made = read_manifest(Path(path)) if MANIFEST in self._entries else {}
+        for name in sorted(self._entries):
+            entry = self._entries[name]
+            if not (exclusions.covers(entry.path, name) or (name in made and made[name].is_at(Path(entry)))):
+                (self.folders if _is_folder(entry) else self.files).append(entry)
+        endings = {name[-5:].lower() for name in self._entries}
+        self._has_json = ".json" in endings
+        has_xmp = any(ending.endswith(".xmp") for ending in endings)
+        self._xmp = FolderSidecars(self._entries) if has_xmp else None
+
+    def describe(self, entry: os.DirEntry[str]) -> Found | None:
+        name, path = entry.name, entry.path
+        extension = split_name(name)[1]
+        if extension == ".icloud" and name.startswith("."):
+            original = name[1 : -len(extension)]
+            if split_name(original)[1] in PHOTO_EXTENSIONS and original not in self._entries:
+                return Found(path.removesuffix(name) + original, "placeholder")
+        named = extension in PHOTO_EXTENSIONS or extension in VIDEO_EXTENSIONS
+        if not named and (name.startswith(".") or extension in NEVER_PHOTOS or name.endswith("_original")):
+            return None
+        try:
+            status = entry.stat()
+            if entry.is_symlink() and self._exclusions.holds(Path(path).resolve()):
+                return None
+        except OSError as error:
+            reason = "a link that leads nowhere" if entry.is_symlink() else error.strerror
+            return Found(path, "unreadable", reason=reason) if named else None
+        if not stat.S_ISREG(status.st_mode):
+            return Found(path, "unreadable", reason="a pipe or device, not a file") if named else None
+        size, mtime_ns = status.st_size, _storable(status.st_mtime_ns)
+        if extension in VIDEO_EXTENSIONS:
+            return Found(path, "video", size, mtime_ns)
+        if is_placeholder(status):
+            return Found(path, "placeholder", size, mtime_ns) if named else None
+        found = Found(path, "photo" if named else "unknown", size, mtime_ns)
+        return self._with_sidecars(found, name) if self._xmp or self._has_json else found
+
+    def _with_sidecars(self, found: Found, name: str) -> Found:
+        xmp = self._xmp.to_read(name) if self._xmp else []
+        takeout = takeout_name(name, self._entries) if self._has_json else None
+        stamps = {each: stamp for each in (*xmp, takeout) if each and (stamp := self._stamp(each))}
+        return found._replace(
+            xmp=[self._entries[each].path for each in xmp if each in stamps],
+            takeout=self._entries[takeout].path if takeout and takeout in stamps else None,
+            sidecars=" ".join(stamps.values()),
+        )
+
+    def _stamp(self, name: str) -> str | None:
+        try:
+            status = self._entries[name].stat()
+        except OSError:
+            return None
+        readable = stat.S_ISREG(status.st_mode) and not is_placeholder(status)
+        return f"{status.st_size}:{status.st_mtime_ns}" if readable else None
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False
+
+
+def _storable(mtime_ns: int) -> int:
+    """Damaged cards give times, such as the year 1601, that overflow the library's 64-bit integers."""
+    return mtime_ns if abs(mtime_ns) < 2**63 else mtime_ns % 2**63
