@@ -5,16 +5,16 @@ import numpy as np
 from refine.arrays import Ints
 
 
-def identify(clusters: Ints, previous: Ints, name: Ints, same: Ints, reserved: Ints, first_new: int) -> Ints:
+def identify(clusters: Ints, previous: Ints, name: Ints, tied: Ints, reserved: Ints, first_new: int) -> Ints:
     """Each face's person, given its cluster and its `previous` person; -1 is none throughout.
 
-    A cluster is the person that its faces are tied to by `name`, else by `same`, else the one it shares
+    A cluster is the person that `name` gives its faces, else one they are `tied` to, else the one it shares
     the most faces with, unless that id is `reserved`. The rest get new ids, the largest cluster first.
     """
     person = np.full(int(clusters.max(initial=-1)) + 2, -1)
-    bound = np.union1d(np.union1d(name, same), reserved)
+    bound = np.union1d(tied, reserved)
     taken: set[int] = set()
-    for claims in (name, same, np.where(np.isin(previous, bound), -1, previous)):
+    for claims in (name, tied, np.where(np.isin(previous, bound), -1, previous)):
         rows = (claims >= 0) & (clusters >= 0)
         pairs, shared = np.unique(claims[rows] * len(person) + clusters[rows], return_counts=True)
         claimants, claimed = np.divmod(pairs[np.argsort(-shared, kind="stable")], len(person))

@@ -5,6 +5,7 @@ with subcommands. `--help` imports all these modules, so they import numerical l
 """
 
 COMMANDS = {
+    "run": "run:run",
     "scan": "scan:scan",
     "group": "group:group",
     "people": "listing:people",
@@ -16,6 +17,11 @@ COMMANDS = {
     "merge": "deciding:merge",
     "ignore": "deciding:ignore",
     "undo": "deciding:undo",
+    "explain": "explain:explain",
+    "forget": "erasing:forget",
+    "prune": "erasing:prune",
+    "backup": "backup:backup",
+    "restore": "backup:restore",
     "refine": "refine:refine",
     "evaluate": "evaluate:evaluate",
     "demo": "demo:demo",

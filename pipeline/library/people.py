@@ -1,7 +1,9 @@
 """Finding and listing people, and keeping their stored counts true."""
 
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import UserError
@@ -100,7 +102,7 @@ def recount(library: Library, people: Iterable[int | None]) -> None:
 
 def _people(library: Library, condition: str, *parameters: object) -> list[Person]:
     query = f"SELECT {', '.join(Person._fields)} FROM people WHERE faces > 0 AND {condition}"
-    return [Person(*row[:2], bool(row[2]), *row[3:]) for row in library.db.execute(query, parameters)]
+    return [Person._make((*row[:2], bool(row[2]), *row[3:])) for row in library.db.execute(query, parameters)]
 
 
 def miscounted(library: Library) -> list[int]:
@@ -108,3 +110,9 @@ def miscounted(library: Library) -> list[int]:
     return library.column(
         "SELECT id FROM people WHERE faces != (SELECT count(*) FROM members WHERE person = id)"
     )
+
+
+def faces_at(library: Library, path: Path) -> list[int] | None:
+    """A file's faces from left to right; None if the library has no such photo."""
+    photo = library.value("SELECT photo FROM locations WHERE path = ?", os.fsencode(path))
+    return photo and library.column("SELECT id FROM faces WHERE photo = ? ORDER BY x + w / 2, y", photo)

@@ -18,11 +18,9 @@ CONFIDENCE_DECIMALS = 3
 
 def store_grouping(library: Library, before: Snapshot, grouping: Grouping, *, whole: bool) -> None:
     """Gives each cluster a person. One that a decision has touched since the snapshot is left as it is."""
-    known = before.known
+    known, tied = before.known, before.tied
     assert known.name is not None
-    assert known.same is not None
     assert known.excluded is not None
-    tied = np.maximum(known.name, known.same)
     carried = np.zeros(len(tied), bool) if whole else before.placed
     somebody = (grouping.labels >= 0) | grouping.usable | (tied >= 0) | (carried & (before.person >= 0))
     clusters = np.where(somebody & ~known.excluded, with_singletons(grouping.labels), -1)
@@ -35,7 +33,7 @@ def store_grouping(library: Library, before: Snapshot, grouping: Grouping, *, wh
             "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'people'"
         )
         person = identify(
-            np.where(frozen, -1, clusters), before.person, known.name, known.same, reserved, first_new
+            np.where(frozen, -1, clusters), before.person, known.name, tied, reserved, first_new
         )
         db.executemany("INSERT INTO people (id) VALUES (?)", zip(range(first_new, person.max(initial=0) + 1)))
         confidence = np.where(person < 0, np.nan, confidence)

@@ -29,6 +29,8 @@ class Snapshot:
     person: Ints
     confidence: Floats
     placed: Mask
+    tied: Ints
+    """The person that a decision ties each face to."""
 
     def rows_of(self, ids: Any) -> Ints:
         """Each face's row, or -1."""
@@ -63,12 +65,12 @@ def take_snapshot(library: Library) -> Snapshot:
         )
         _, person, confidence, placed, tied, rejected = state[_positions(state[:, 0].astype(np.int64), ids)].T
         person = person.astype(np.int64)
-        known = _known(library, ids, person, tied.astype(np.int64), rejected > 0)
+        tied, known = _known(library, ids, person, tied.astype(np.int64), rejected > 0)
         confidence = np.where(confidence < 0, np.nan, confidence)
-        return Snapshot(changes(library), ids, faces, known, person, confidence, placed > 0)
+        return Snapshot(changes(library), ids, faces, known, person, confidence, placed > 0, tied)
 
 
-def _known(library: Library, ids: Ints, person: Ints, tied: Ints, rejected: Mask) -> Known:
+def _known(library: Library, ids: Ints, person: Ints, tied: Ints, rejected: Mask) -> tuple[Ints, Known]:
     # An ignored stranger binds like a name: new faces join them, and they never join anyone.
     settled = library.column("SELECT id FROM people WHERE name NOT NULL OR ignored")
     # If the photos that a name was given on are gone, the faces that joined later carry it.
@@ -78,7 +80,7 @@ def _known(library: Library, ids: Ints, person: Ints, tied: Ints, rejected: Mask
     pairs = pairs[(pairs >= 0).all(axis=1)]
     a, b = pairs.T
     standing = ((tied[a] != tied[b]) | (tied[a] < 0)) & ~rejected[a] & ~rejected[b]
-    return Known(
+    return tied, Known(
         name=np.where(named, tied, -1),
         same=np.where(named, -1, tied),
         different=np.unique(pairs[standing], axis=0),

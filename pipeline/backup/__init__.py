@@ -1,0 +1,1 @@
+"""The user's decisions, to and from one plain file."""

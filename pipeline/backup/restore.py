@@ -1,0 +1,98 @@
+"""Finds a backup's faces in a library, and applies their decisions."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.backup.contents import Backup, SavedFace
+from pipeline.interchange.areas import Area, match_areas
+from pipeline.library import Library, erasing, restoring
+from pipeline.library.forgotten import erased
+from pipeline.library.locations import paths_of
+from pipeline.library.log import Decision
+from pipeline.library.photos import MeasuredFace, StoredPhoto, add_face, faces_of
+
+
+class Restored(NamedTuple):
+    decision: Decision | None
+    found: int
+    not_found: int
+    """Decided faces whose photos are not in the library, or could not be read."""
+    erased: int
+
+
+def restore(
+    library: Library,
+    backup: Backup,
+    models: Path | None = None,
+    workers: int | None = None,
+    force: bool = False,
+) -> Restored:
+    gone = restoring.forget_again(library, backup, force)
+    erasing.wipe_traces(library)
+    found: dict[int, SavedFace] = {}
+    undetected: dict[StoredPhoto, list[SavedFace]] = {}
+    with library.reading():
+        for saved in backup.photos:
+            if photo := restoring.find_photo(library, saved):
+                size, faces = (photo.width, photo.height), faces_of(library, photo.id)
+                here = [Area.of_box(face.box, *size) for face in faces]
+                matches = match_areas([face.area for face in saved.faces], here)
+                found |= {faces[j].id: saved.faces[i] for i, j in matches.items()}
+                if absent := _worth_measuring(library, photo, saved.faces, matches):
+                    undetected[photo] = absent
+    measured = _measure(library, undetected, models, workers) if undetected else []
+    with library.writing():
+        for photo, saved_face, face in measured:
+            found[add_face(library, photo.id, face, marked=saved_face.marked)] = saved_face
+        decision = restoring.apply_backup(library, backup, found)
+    applied = sum(face.verdict is not None for face in found.values())
+    wanted = sum(face.verdict == "person" for photo in backup.photos for face in photo.faces)
+    return Restored(
+        decision, applied, wanted - sum(face.verdict == "person" for face in found.values()), gone
+    )
+
+
+def _worth_measuring(
+    library: Library, photo: StoredPhoto, faces: list[SavedFace], matches: dict[int, int]
+) -> list[SavedFace]:
+    """Somebody's faces that the scan did not find: marked ones, or those that only another detector sees."""
+    absent = [face for i, face in enumerate(faces) if i not in matches and face.verdict == "person"]
+    if not absent:
+        return []
+    size = (photo.width, photo.height)
+    gone = erased(library, restoring.digest_of(library, photo.id), *size, [f.area.box(*size) for f in absent])
+    return [face for face, forgotten in zip(absent, gone, strict=True) if not forgotten]
+
+
+def _measure(
+    library: Library,
+    undetected: dict[StoredPhoto, list[SavedFace]],
+    models: Path | None,
+    workers: int | None,
+) -> list[tuple[StoredPhoto, SavedFace, MeasuredFace]]:
+    from features.model_files import prepare
+    from pipeline.scan.examine import Examiner, Job, Measured
+    from pipeline.scan.model import chosen_model
+    from pipeline.scan.pool import LocalPool, available_cores
+    from pipeline.scan.settings import ScanSettings
+
+    model = chosen_model(library, folder=models)
+    prepare(model)
+    photos = {
+        min(paths_of(library, photo.id), key=lambda location: location[1])[0]: photo
+        for photo in undetected
+        if photo.face_model == library.get("face_model")
+    }
+    jobs = [Job(path, [face.area for face in undetected[photo]]) for path, photo in photos.items()]
+    pool = LocalPool(Examiner(model), lambda _: [], workers or available_cores(), ScanSettings().timeout)
+    measured = []
+    with closing(pool.run(jobs)) as results:
+        for job, outcome in results:
+            photo = photos[job.path]
+            if isinstance(outcome, Measured) and outcome.digest == restoring.digest_of(library, photo.id):
+                faces = [*outcome.undetected, *outcome.faces]
+                areas = [Area.of_box(face.box, photo.width, photo.height) for face in faces]
+                matches = match_areas(job.keep, areas)
+                measured += [(photo, undetected[photo][i], faces[j]) for i, j in matches.items()]
+    return measured

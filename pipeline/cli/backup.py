@@ -1,0 +1,74 @@
+"""Saving the decisions, and applying them to a rebuilt library."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.options import Shared, library_command
+from pipeline.cli.terminal import note, say
+from pipeline.errors import UsageError, UserError
+from pipeline.grouping import regroup
+from pipeline.wording import counted
+
+
+@library_command
+def backup(
+    shared: Shared,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="By default, a dated file in this folder.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option("--out", metavar="FILE", help="The same as FILE.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it is an earlier backup.")] = False,
+) -> None:
+    """Write your decisions to one plain file."""
+    from pipeline.backup.contents import read_backup, to_json
+    from pipeline.library.saving import collect_backup
+    from pipeline.tables.write import replacing
+
+    if file and out:
+        raise UsageError("give the file once")
+    path = (file or out or Path()).expanduser()
+    if path.is_dir():
+        path /= f"facekin-backup-{datetime.now():%Y-%m-%d-%H%M%S}.json"
+    if path.exists():
+        try:
+            read_backup(path)
+        except UserError:
+            raise UserError(f"{path} exists and is not a facekin backup; give another name") from None
+        if not force:
+            raise UserError(f"{path} is an earlier backup; give another name, or replace it with --force")
+    with shared.open() as library:
+        saved = collect_backup(library)
+    with replacing(path) as output:
+        Path(output.name).chmod(0o600)
+        output.write(to_json(saved))
+    names = counted(sum(person.name is not None for person in saved.people.values()), "name")
+    say(f"Saved {names} and decisions about {counted(saved.decided_faces, 'face')} to {path}.")
+
+
+@library_command
+def restore(
+    shared: Shared,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")],
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Erase what the backup had forgotten, even if named since.")
+    ] = False,
+) -> None:
+    """Apply a backup's decisions to the scanned photos."""
+    from pipeline.backup import restore as applying
+    from pipeline.backup.contents import read_backup
+
+    saved = read_backup(file.expanduser())
+    with shared.open() as library, library.lock("scan"), library.lock("group", note):
+        done = applying.restore(library, saved, shared.models, shared.workers, yes)
+        regroup(library, workers=shared.workers, starting=lambda *_: note("Grouping with the decisions..."))
+    if done.decision:
+        say(f"{done.decision.text}. `facekin undo {done.decision.id}` takes it back.")
+    else:
+        say(f"Nothing to restore: {counted(done.found, 'face')} already as in the backup.")
+    if done.erased:
+        say(f"Erased {counted(done.erased, 'face')} that had been forgotten.")
+    if done.not_found:
+        say(f"Not found: {counted(done.not_found, 'face')}. Scan their photos and restore again.")
