@@ -18,6 +18,7 @@ COMMANDS = {
     "ignore": "deciding:ignore",
     "undo": "deciding:undo",
     "explain": "explain:explain",
+    "export": "export:export",
     "forget": "erasing:forget",
     "prune": "erasing:prune",
     "backup": "backup:backup",

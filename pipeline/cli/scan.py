@@ -44,7 +44,7 @@ SchedulerOption = Annotated[
 ]
 RetryOption = Annotated[bool, typer.Option("--retry", help="Try again the files that failed before.")]
 
-WARNINGS_SHOWN = 10
+WARNINGS_SHOWN = 20
 
 
 @library_command
@@ -98,12 +98,16 @@ def scan_with_progress(
     except KeyboardInterrupt:
         note("Stopped. What was scanned is kept; run the same command to resume.")
         raise
-    for warning in report.warnings[:WARNINGS_SHOWN]:
-        note(warning)
-    if (more := len(report.warnings) - WARNINGS_SHOWN) > 0:
-        note(f"... and {counted(more, 'more warning')}.")
+    note_warnings(report.warnings)
     say(*_summary(report))
     return report
+
+
+def note_warnings(warnings: Sequence[str]) -> None:
+    for warning in warnings[:WARNINGS_SHOWN]:
+        note(warning)
+    if (more := len(warnings) - WARNINGS_SHOWN) > 0:
+        note(f"... and {counted(more, 'more warning')}.")
 
 
 def _summary(report: "Report") -> list[str]:

@@ -15,6 +15,7 @@ class Made(NamedTuple):
     source: str
     size: int
     mtime_ns: int
+    digest: str
 
     def is_at(self, path: Path) -> bool:
         """False once the user has edited or replaced the file, which makes it theirs."""
@@ -32,8 +33,8 @@ def read_manifest(folder: Path) -> dict[str, Made]:
     try:
         listed = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else {}
         return {
-            name: Made(str(source), int(size), int(mtime_ns))
-            for name, (source, size, mtime_ns) in listed.items()
+            name: Made(str(source), int(size), int(mtime_ns), str(digest))
+            for name, (source, size, mtime_ns, digest) in listed.items()
             if Path(name).name == name
         }
     except (OSError, ValueError, TypeError, AttributeError):

@@ -8,10 +8,10 @@ from features.formats import PHOTO_EXTENSIONS
 
 LARGEST_SIDECAR = 32 << 20
 """Bytes. A long editing history with masks comes to a few megabytes."""
-DEVELOPED = frozenset(
-    (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff", ".heic", ".heif", ".hif")
-) | {".avif", ".gif", ".bmp"}
-RAW = PHOTO_EXTENSIONS - DEVELOPED
+RAW = PHOTO_EXTENSIONS - {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff"),
+    *(".heic", ".heif", ".hif", ".avif", ".gif", ".bmp"),
+}
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -34,21 +34,23 @@ class FolderSidecars:
                 self._extensions[stem].append(extension)
 
     def to_read(self, photo: str) -> list[str]:
-        """`IMG.jpg.xmp`, then `IMG.xmp` unless that could be about a different picture."""
-        stem, _ = split_name(photo)
-        siblings = self._extensions.get(stem, [])
-        one_picture = len(siblings) <= 1 or not RAW.isdisjoint(siblings)
-        found = (self._by_stem.get(photo), self._by_stem.get(stem) if one_picture else None)
+        """`IMG.jpg.xmp`, then `IMG.xmp`."""
+        stem = split_name(photo)[0]
+        found = (self._by_stem.get(photo), self._by_stem.get(stem) if self._owns_short_name(photo) else None)
         return [name for name in dict.fromkeys(found) if name]
 
     def to_write(self, photo: str, short: bool) -> str:
         """An existing sidecar, since a second one would hide it from programs that read only one."""
-        stem, extension = split_name(photo)
-        siblings = self._extensions.get(stem, [])
-        owns_short = len(siblings) <= 1 or [each for each in siblings if each in RAW] == [extension]
-        if owns_short and (short or (stem in self._by_stem and photo not in self._by_stem)):
+        stem = split_name(photo)[0]
+        if self._owns_short_name(photo) and (short or (stem in self._by_stem and photo not in self._by_stem)):
             return self._by_stem.get(stem, f"{stem}.xmp")
         return self._by_stem.get(photo, f"{photo}.xmp")
+
+    def _owns_short_name(self, photo: str) -> bool:
+        """Of several photos named `IMG`, `IMG.xmp` is about the RAW file, as in Lightroom."""
+        stem, extension = split_name(photo)
+        siblings = self._extensions.get(stem, [])
+        return siblings in ([], [extension]) or [each for each in siblings if each in RAW] == [extension]
 
 
 def read_sidecar(path: Path) -> bytes:

@@ -63,7 +63,10 @@ class Packet:
         return named[:MOST_REGIONS]
 
     def rename(self, position: int, name: str) -> None:
-        fields = _fields(self._items[position][0])
+        item = self._items[position][0]
+        if (bag := item.getparent()) is not None and not self.regions[position].name:
+            bag.insert(0, item)
+        fields = _fields(item)
         fields.attrib.pop(MWG + "Name", "")
         for old in fields.findall(MWG + "Name"):
             fields.remove(old)
@@ -75,7 +78,10 @@ class Packet:
             bag.remove(item)
 
     def add(self, regions: list[Region], stored_width: int, stored_height: int) -> None:
+        """Also states the photo's size, which Immich needs, unless other regions rest on a stated one."""
         container = self._container()
+        if not any(True for _ in _items(container, MWG + "RegionList")):
+            etree.strip_elements(container, MWG + "AppliedToDimensions")
         if container.find(MWG + "AppliedToDimensions") is None:
             size = {"w": str(stored_width), "h": str(stored_height), "unit": "pixel"}
             container.insert(0, _record(container, MWG + "AppliedToDimensions", DIMENSIONS, size))

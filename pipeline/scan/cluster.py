@@ -111,7 +111,8 @@ class _Cluster:
             )
 
     def run(self, jobs: Sequence[Job], per_thread: int) -> Generator[tuple[Job, Outcome | Lost], None, None]:
-        waiting, running = deque(jobs), {}
+        waiting = deque(jobs)
+        running: dict[str, Job] = {}
         finished: SimpleQueue[Any] = SimpleQueue()
         checked_at = time.monotonic()
         while waiting or running:
