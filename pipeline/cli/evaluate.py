@@ -1,12 +1,15 @@
 """`facekin evaluate`: scores, baselines and ablations on a table or a folder of photos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from features.face_model import FaceModel
 from pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
 from pipeline.cli.tabular import (
     BaseColumnOption,
@@ -19,13 +22,15 @@ from pipeline.cli.tabular import (
     with_options,
 )
 from pipeline.cli.terminal import note, print_json, say
-from pipeline.config import load_config
+from pipeline.config import Config, load_config
 from pipeline.errors import UsageError, UserError
 from pipeline.evaluation.settings import StudySettings
+from pipeline.library import Library
 from pipeline.wording import counted
 
 if TYPE_CHECKING:
     from pipeline.evaluation.dataset import Result
+    from pipeline.scan.run import Scan
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
@@ -92,12 +97,13 @@ def evaluate(
 
     start = None
     if data.is_dir():
-        from pipeline.cli.measuring import read_folder
+        from pipeline.evaluation.folder import read_folder
 
         _refuse("a folder", embeddings=embeddings, base_column=base_column, date_order=date_order)
-        dataset = read_folder(
-            data, labels, truth_column, no_labels, chosen, face_model, cache, models, workers
-        )
+        with _scanning(chosen, cache, face_model, models, workers) as (library, scan):
+            dataset = read_folder(
+                data, library, scan, labels=labels, truth_column=truth_column, unlabelled=no_labels
+            )
     else:
         given = read_faces(
             data,
@@ -115,10 +121,10 @@ def evaluate(
         raise UserError(f"{'The study' if design else '--plot'} needs labels, and {data} gave none")
 
     report: dict[str, Any] = {"data": data, **dataset.summary()}
-    if design:
+    if design and dataset.truth is not None:
         from pipeline.evaluation.study import study_results
 
-        samples, results = study_results(dataset, design, settings)
+        samples, results = study_results(dataset, dataset.truth, design, settings)
         if plot:
             from pipeline.evaluation.plots import plot_knees
 
@@ -143,6 +149,24 @@ def evaluate(
     print_results(results)
     if plot:
         say(f"The plot is in {plot}.")
+
+
+@contextmanager
+def _scanning(
+    config: Config, cache: Path | None, face_model: str | None, models: Path | None, workers: int | None
+) -> Iterator[tuple[Library, "Scan"]]:
+    """A library apart from the user's own, and the scan that fills it."""
+    from pipeline.cli.scan_progress import showing_progress
+    from pipeline.scan.model import chosen_model
+    from pipeline.scan.run import Scan
+
+    with (
+        TemporaryDirectory(prefix="facekin-") as scratch,
+        Library((cache or Path(scratch)) / "facekin-evaluation", create=True) as library,
+        showing_progress() as listener,
+    ):
+        model = chosen_model(library, config.face_model or FaceModel(), face_model, models)
+        yield library, Scan(model=model, settings=config.scan, workers=workers, listener=listener)
 
 
 def _refuse(subject: str, **options: object) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pipeline.errors import UserError
-from pipeline.tables.cells import names_of, pixels_of
+from pipeline.tables.cells import ids_of, pixels_of
 from pipeline.tables.faces import truth_of
 from pipeline.tables.read import read_table
 from pipeline.tables.table import Table
@@ -45,7 +45,7 @@ class Labels:
 def read_labels(path: Path, truth_column: str | None = None) -> Labels:
     people = (truth_column,) if truth_column else PERSON
     table = read_table(path, {*PHOTO, *people, *(name for layout in LAYOUTS for name in layout)})
-    photo = names_of(table.column(_first(table, PHOTO)), any_case=False).str.replace("\\", "/", regex=False)
+    photo = ids_of(table.column(_first(table, PHOTO))).str.replace("\\", "/", regex=False)
     table.refuse(photo, photo == "", "names no photo")
     layout = next((names for names in LAYOUTS if all(table.find(n) is not None for n in names)), None)
     half_a_box = layout == ("x", "y") and any(
@@ -120,8 +120,3 @@ def match(place: Floats, boxes: Floats) -> Ints:
     found = np.full(len(place), -1)
     found[label] = np.where(fit[label, box] > 0, box, -1)
     return found
-
-
-def central(boxes: Floats, width: float, height: float) -> int:
-    """The box whose centre is nearest the photo's, among those that cover that point; else -1."""
-    return int(match(np.array([[width / 2, height / 2]]), boxes)[0])

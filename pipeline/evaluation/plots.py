@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from refine.study import Sample
 
 from pipeline.evaluation.runs import Point
-from pipeline.tables.write import replacing
+from pipeline.files import replacing
+from refine.study import Sample
 
 
 def plot_curves(curves: Mapping[str, Sequence[Point]], cost: float, path: Path) -> None:

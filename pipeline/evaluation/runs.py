@@ -80,17 +80,18 @@ def curves(baselines: Baselines, settings: Settings, base: Ints | None) -> dict[
     """B-cubed precision and recall as the cost of a wrong merge, or a baseline's threshold, is varied."""
     data = baselines.data
 
-    def sweep(chosen: Settings) -> list[tuple[float, Scores | None]]:
+    def sweep(chosen: Settings) -> list[tuple[float, Scores]]:
         costs = sorted({*CURVE_COSTS, chosen.wrong_merge_cost})
         groupings = (group_faces(data.faces, replace(chosen, wrong_merge_cost=c), None, base) for c in costs)
-        return [(cost, data.score(grouping.labels)) for cost, grouping in zip(costs, groupings, strict=True)]
+        scored = zip(costs, (data.score(grouping.labels) for grouping in groupings), strict=True)
+        return [(cost, scores) for cost, scores in scored if scores]
 
     found = {
         "refined": sweep(settings),
         "refined without context": sweep(replace(settings, without=(*settings.without, "context"))),
-        **{method: [*baselines.curve(method)] for method in CURVE_BASELINES},
+        **{method: baselines.curve(method) for method in CURVE_BASELINES},
     }
     return {
-        name: [Point(at, scores.precision, scores.recall) for at, scores in points if scores]
+        name: [Point(at, scores.precision, scores.recall) for at, scores in points]
         for name, points in found.items()
     }

@@ -12,12 +12,12 @@ from refine.metrics import Scores
 
 USUAL_GATE = Gate(0.8, 0.62)
 GATES = (USUAL_GATE, Gate(0, 0), Gate(0.8, 0), Gate(0.85, 0.72))
-LEVELS = np.arange(0.16, 0.86, 0.02)
+LEVELS = np.arange(0.16, 0.86, 0.01)
 """Thresholds, from the mean cosine of all pairs (0) to 1, so that they suit any face model."""
-COARSE = 3
-"""Every third level is tried first, and then the ones around the best."""
+COARSE = 6
+"""Every sixth level is tried first, and then the ones around the best."""
 TUNED_UP_TO = 20_000
-"""Faces. Tuning runs each method about 60 times."""
+"""Faces. Tuning runs each method about 90 times."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Baselines:
         """The scores at each cosine, with the method's gate."""
         baseline = BASELINES[method]
         graph = self._graph(self._choice(baseline).gate)
-        cosines = [self._cosine(level) for level in LEVELS[::2]]
+        cosines = [self._cosine(level) for level in LEVELS[::3]]
         return [(at, scores) for at in cosines if (scores := self.data.score(baseline.cluster(graph, at)))]
 
     def _cosine(self, level: float) -> float:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -24,18 +25,27 @@ def text_of(column: Column) -> Column:
 
 def value_of(column: Column) -> Column:
     """Like `text_of`, for numbers and dates, where `n/a` and its kin are empty too."""
-    text = text_of(column)
+    text = _normalised(text_of(column), "NFKC").str.replace("\N{MINUS SIGN}", "-", regex=False)
     return text.mask(text.str.lower().isin(BLANKS), "")
 
 
-def names_of(column: Column, *, any_case: bool = True) -> Column:
-    """Text in which names that look the same are the same."""
-    text = text_of(column)
-    if text.str.contains(r"[^\x00-\x7f]").any():
-        codes, distinct = pd.factorize(text)
-        composed = [unicodedata.normalize("NFC", name) for name in distinct]
-        text = pd.Series(pd.array(composed, "string[pyarrow]")[codes], name=column.name)
-    return text.str.lower() if any_case else text
+def ids_of(column: Column) -> Column:
+    """Paths and ids: exact, but for the two ways of storing an accent."""
+    return _normalised(text_of(column), "NFC")
+
+
+def names_of(column: Column) -> Column:
+    """Typed names: the same whatever their letter case, spacing or final full stop."""
+    text = _normalised(text_of(column), "NFKC").str.lower()
+    return text.str.replace(r"[\x00-\x20]+", " ", regex=True).str.rstrip(". ")
+
+
+def _normalised(text: Column, form: Literal["NFC", "NFKC"]) -> Column:
+    if not text.str.contains(r"[^\x00-\x7f]").any():
+        return text
+    codes, distinct = pd.factorize(text)
+    composed = [unicodedata.normalize(form, name) for name in distinct]
+    return pd.Series(pd.array(composed, "string[pyarrow]")[codes], name=text.name)
 
 
 def numbers_of(table: Table, column: Column) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.errors import UsageError, UserError
-from pipeline.tables.cells import names_of, numbers_of, offsets_of, pixels_of, text_of
+from pipeline.tables.cells import ids_of, names_of, numbers_of, offsets_of, pixels_of, text_of
 from pipeline.tables.dates import DateOrder
 from pipeline.tables.read import read_table, reading
 from pipeline.tables.table import Table, listed, spelling
@@ -115,7 +115,7 @@ def _with_embedding(path: Path, embeddings: Path | None, names: list[str]) -> tu
 def _context(table: Table, date_order: DateOrder | None) -> dict[str, Any]:
     given = {name: column for name in CONTEXT_COLUMNS if (column := table.find(name)) is not None}
     found: dict[str, Any] = {
-        name: names_of(given[name], any_case=name == "camera") for name in CODES if name in given
+        name: (names_of if name == "camera" else ids_of)(given[name]) for name in CODES if name in given
     }
     numbers = {"score": numbers_of(table, given["score"])} if "score" in given else {}
     if all(name in given for name in BOX):

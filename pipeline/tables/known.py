@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.errors import UsageError, UserError
-from pipeline.tables.cells import names_of, numbers_of, text_of, value_of
+from pipeline.tables.cells import ids_of, names_of, numbers_of, text_of
 from pipeline.tables.read import read_table
 from pipeline.tables.table import Column, Table, spelling
 from refine.arrays import Ints
@@ -15,6 +15,7 @@ from refine.columns import codes
 from refine.faces import Known
 from refine.metrics import truth_codes
 
+NOISE = "[-\N{MINUS SIGN}][0-9]+|nan|NaN|NA|<NA>|#?N/A|n/a|null|NULL|None|-"
 FIRST_ROW = {"row": 1, "index": 0}
 """A pairs file says by its header whether it counts from 1 or from 0."""
 
@@ -23,8 +24,8 @@ def read_base(table: Table, name: str | None) -> Ints | None:
     """Cluster codes from the named column; an empty cell or a negative number is noise."""
     if name is None:
         return None
-    text = _whole(names_of(value_of(_evidence(table, name, "--base-column")), any_case=False))
-    return codes(text.mask(text.str.fullmatch(r"-\d+"), ""))
+    text = _whole(ids_of(_evidence(table, name, "--base-column")))
+    return codes(text.mask(text.str.fullmatch(NOISE), ""))
 
 
 def read_known(table: Table, name_column: str | None, different: Path | None) -> Known:
@@ -80,7 +81,7 @@ def _by_number(pairs: Table, side: Column, first: int, count: int) -> Ints:
 
 
 def _by_id(pairs: Table, side: Column, faces: Table, ids: Column) -> Ints:
-    known, wanted = (_whole(names_of(column, any_case=False)) for column in (ids, side))
+    known, wanted = (_whole(ids_of(column)) for column in (ids, side))
     single = np.flatnonzero(~known.duplicated(keep=False) & (known != ""))
     found = pd.Index(known.iloc[single]).get_indexer(pd.Index(wanted))
     pairs.refuse(side, found < 0, f"is not in column {ids.name} of {faces.path} exactly once")

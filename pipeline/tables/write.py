@@ -1,20 +1,20 @@
 """The one table writer: CSV or Parquet by extension, atomic, and safe to open in a spreadsheet."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
-from pipeline.errors import UsageError, UserError
+from pipeline.errors import UsageError
+from pipeline.files import replacing
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 PARQUET = (".parquet", ".pq")
 FORMULA_START = r"'*[\t\r\n]|'*\s*[=+\-@]"
 """Text that a spreadsheet would run, and text that would read back as the escaped form of such text."""
-NUMBER = r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
 
 def check_table_path(path: Path) -> None:
@@ -39,39 +39,23 @@ def refuse_overwriting(outputs: Sequence[Path], inputs: Iterable[Path | None]) -
         taken.append(path)
 
 
-def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path) -> None:
-    """Replace `path` with the table, or leave it as it was.
+def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path | None) -> None:
+    """Replace `path` with the table, or leave it as it was. With no path, print it as CSV.
 
     Give columns that hold file names as lists, since a DataFrame cannot hold names that are not UTF-8.
     """
-    check_table_path(path)
     if not isinstance(table, pd.DataFrame):
         table = pd.DataFrame({name: _encodable(values) for name, values in table.items()})
+    if path is None:
+        sys.stdout.flush()
+        _write_text(table, sys.stdout.buffer, ",")
+        return
+    check_table_path(path)
     with replacing(path) as file:
         if path.suffix.lower() in PARQUET:
             table.to_parquet(file, index=False)
         else:
             _write_text(table, file, SEPARATORS[path.suffix.lower()])
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".facekin-{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                partial.chmod(path.stat().st_mode)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror or error}") from error
 
 
 def _encodable(values: Any) -> Any:

@@ -63,6 +63,7 @@ SAVED = {
     "day first": CLEAN.replace("2020-12-25", "25.12.2020").replace("2020-03-04", "04.03.2020"),
     "month first": CLEAN.replace("2020-12-25 18:30:00", "12/25/20 6:30 PM").replace("2020-03-04", "3/4/20"),
     "unset clock": CLEAN.replace("3.jpg,", "3.jpg,0000:00:00 00:00:00").replace("40,,", "40,N/A,"),
+    "wide digits": CLEAN.replace("10,", "\uff11\uff10,").replace("Zoë's", "Zoë's.", 1),
     "decomposed accent": CLEAN.replace("Zoë", "ZOE\u0308", 1),
 }
 

@@ -59,3 +59,9 @@ def test_a_full_disk_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
 def test_an_unknown_extension_is_refused(tmp_path):
     with pytest.raises(UsageError, match=r"\.csv, \.tsv or \.parquet"):
         write_table({"a": [1]}, tmp_path / "out.xlsx")
+
+
+def test_with_no_path_the_table_is_printed(capsys):
+    write_table({"a": ["=1"], "b": [2]}, None)
+    print("still open")
+    assert capsys.readouterr().out == "a,b\n'=1,2\nstill open\n"
