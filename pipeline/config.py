@@ -17,7 +17,7 @@ from pipeline.scan.settings import ScanSettings
 from refine.settings import Settings
 
 LARGEST_FILE = 1 << 20
-"""Bytes. A real config is a few hundred."""
+"""Characters. A real config is a few hundred."""
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", Path: "a path"}
 
@@ -39,14 +39,14 @@ def load_config(source: str | Path | None) -> Config:
         return Config()
     path = _locate(str(source))
     try:
-        with path.open("rb") as file:
+        with path.open(encoding="utf-8-sig") as file:
             content = file.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
             raise UsageError("over 1 MB, so not a config file")
-        config: Config = _section(Config, tomllib.loads(content.decode("utf-8-sig")), "", path.parent)
+        config: Config = _section(Config, tomllib.loads(content), "", path.parent)
     except UnicodeDecodeError as error:
         raise UsageError(f"{source}: not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(
             f"{source}: not valid TOML: {error}. Write key = value, with a point in numbers (1.5) "
             "and straight quotes around text ('C:\\models')"

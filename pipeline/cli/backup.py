@@ -24,8 +24,8 @@ def backup(
 ) -> None:
     """Write your decisions to one plain file."""
     from pipeline.backup.contents import read_backup, to_json
+    from pipeline.files import replacing
     from pipeline.library.saving import collect_backup
-    from pipeline.tables.write import replacing
 
     if file and out:
         raise UsageError("give the file once")

@@ -126,16 +126,24 @@ def reject_faces(library: Library, faces: Sequence[int]) -> Decision:
     return entry.decision
 
 
-def mark_face(library: Library, photo: int, face: MeasuredFace, person: int | None = None) -> Decision:
-    """Adds a face that the detector missed, to a person or as a new one."""
+def mark_face(
+    library: Library, photo: int, face: MeasuredFace, person: int | None = None, name: str = ""
+) -> Decision:
+    """Adds a face that the detector missed, to a person or as a new one, who may be given a name."""
+    name = "" if person else clean_name(name)
     with library.writing():
+        if holder := person_named(library, name):
+            raise NameTakenError(holder)
         if not library.value(f"SELECT 1 FROM photos WHERE id {IN_LIST}", listed([photo])):
             raise UserError(f"there is no photo {photo} (any more)")
-        text = "Marked a missed face" + (f" of {get_person(library, person).label}" if person else "")
+        label = get_person(library, person).label if person else name
+        text = f"Marked a missed face of {label}" if label else "Marked a missed face"
         person = person or new_person(library)
         with deciding(library, "mark", text, person) as entry:
             entry.hold(person)
             entry.pick([add_face(library, photo, face, marked=True)], "person", person)
+            if name:
+                entry.name(person, name)
     return entry.decision
 
 

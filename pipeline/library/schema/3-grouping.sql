@@ -61,8 +61,8 @@ CREATE TRIGGER face_measured_again AFTER UPDATE ON vectors BEGIN
     UPDATE changes SET measurements = measurements + 1;
 END;
 CREATE TRIGGER context_changed AFTER UPDATE ON photos
-WHEN (OLD.taken_at, OLD.utc_offset, OLD.latitude, OLD.longitude, OLD.face_model)
-    IS NOT (NEW.taken_at, NEW.utc_offset, NEW.latitude, NEW.longitude, NEW.face_model)
+WHEN (OLD.taken_at, OLD.time_source, OLD.utc_offset, OLD.latitude, OLD.longitude, OLD.face_model)
+    IS NOT (NEW.taken_at, NEW.time_source, NEW.utc_offset, NEW.latitude, NEW.longitude, NEW.face_model)
 BEGIN
     UPDATE members SET placed = 0 WHERE face IN (SELECT id FROM faces WHERE photo = NEW.id);
     UPDATE changes SET measurements = measurements + 1;

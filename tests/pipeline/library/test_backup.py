@@ -1,0 +1,116 @@
+import json
+import os
+
+import pytest
+
+from pipeline.grouping import regroup
+from pipeline.library import Library, decisions
+from pipeline.library.history import undo
+from pipeline.library.imported import import_names
+from pipeline.library.people import find_person, list_people
+from pipeline.library.photos import MeasuredFace
+from pipeline.library.summary import counts
+
+
+@pytest.fixture
+def saved(album, facekin, tmp_path):
+    decisions.name_person(album.library, 1, "李明")
+    decisions.merge_people(album.library, [1, 5])
+    decisions.ignore_people(album.library, [2])
+    decisions.reject_faces(album.library, album.ids("c0"))
+    facekin(album, "forget", 4, "--yes")
+    assert facekin(album, "backup", tmp_path / "saved.json").status == 0
+    return tmp_path / "saved.json"
+
+
+def test_a_rebuilt_library_gets_every_decision(saved, rebuild, facekin):
+    new = rebuild().add("a90")
+    assert "Restored 23 faces" in facekin(new, "restore", saved).out
+    assert [(who.name, who.faces) for who in list_people(new.library)] == [("李明", 15), (None, 5)]
+    assert [who.faces for who in list_people(new.library, ignored=True)] == [8]
+    assert counts(new.library).faces == 29
+    assert "Nothing to restore" in facekin(new, "restore", saved).out
+    undo(new.library)
+    assert counts(new.library).named == 0
+
+
+def test_a_backup_is_private_plain_text(saved):
+    assert "李明" in saved.read_text("utf-8")
+    assert os.name != "posix" or saved.stat().st_mode & 0o077 == 0
+
+
+def test_photos_scanned_later_are_restored_later(saved, rebuild, facekin):
+    new = rebuild(["a0", "a1"])
+    assert "Not found: 20 faces" in facekin(new, "restore", saved).out
+    facekin(new.add("e0"), "restore", saved)
+    assert new.name("e0") == "李明"
+
+
+def test_restoring_asks_before_erasing_someone_named_since(saved, rebuild, facekin):
+    regroup((new := rebuild()).library)
+    decisions.name_person(new.library, 4, "Dee")
+    assert "add --yes" in facekin(new, "restore", saved).err
+    assert new.name("d0") == "Dee"
+    assert "Erased 5 faces" in facekin(new, "restore", saved, "--yes").out
+
+
+def test_a_name_from_a_file_that_was_undone_stays_undone(album, rebuild, facekin, tmp_path):
+    for each in (album, new := rebuild()):
+        each.library.db.execute("INSERT INTO tags VALUES (?, 'Wrong', 'read', NULL)", each.ids("a0"))
+        import_names(each.library, {each.faces["a0"]: "Wrong"}, "a file")
+        regroup(each.library)
+    undo(album.library)
+    facekin(album, "backup", tmp_path / "saved.json")
+    facekin(new, "restore", tmp_path / "saved.json")
+    assert counts(new.library).named == 0
+
+
+def test_backup_overwrites_nothing_by_accident(saved, album, facekin, tmp_path):
+    (other := tmp_path / "letter.txt").write_text("Dear")
+    assert "earlier backup" in facekin(album, "backup", saved).err
+    assert "not a facekin backup" in facekin(album, "backup", other, "--force").err
+    assert (facekin(album, "backup", saved, "--force").status, other.read_text()) == (0, "Dear")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[: len(text) // 2], "not a usable facekin backup"),
+        (lambda text: "[]", "not a usable facekin backup"),
+        (lambda text: text.replace('"apart"', '"other"'), "'apart' is missing"),
+        (lambda text: text.replace('"facekin_backup": 1', '"facekin_backup": 2'), "newer facekin"),
+        (lambda text: text.replace('"person": 1', '"person": 77'), "person 77, who is not listed"),
+        (lambda text: text.replace('"area": [', '"area": [NaN, '), "not a usable facekin backup"),
+    ],
+)
+def test_a_damaged_backup_changes_nothing(saved, copy_album, facekin, damage, message):
+    saved.write_text(damage(saved.read_text("utf-8")), "utf-8")
+    with (new := copy_album()).library:
+        before, done = new.state(), facekin(new, "restore", saved)
+        assert (done.status, message in done.err, new.state()) == (1, True, before)
+
+
+def test_a_backup_saved_again_by_an_editor_still_restores(saved, copy_album, facekin):
+    saved.write_text(json.dumps(json.loads(saved.read_bytes()), indent=4), "utf-16", newline="\r\n")
+    with (new := copy_album()).library:
+        facekin(new, "restore", saved)
+        assert new.name("e0") == "李明"
+
+
+def test_marked_faces_and_photos_tagged_since_are_restored(tmp_path, facekin, make_photo, models):
+    photo = make_photo(tmp_path / "photos" / "one.jpg")
+    options = ("--models", models, "--workers", 1)
+    facekin(tmp_path / "old", "run", photo.parent, *options)
+    with Library(tmp_path / "old") as library:
+        decisions.name_person(library, 1, "Seen")
+        missed = MeasuredFace((500, 40, 80, 100), 0.2, 1.0, b"\0\0\x80\x3f" * 128, None, None, b"")
+        decisions.mark_face(library, 1, missed, name="Missed")
+    facekin(tmp_path / "old", "backup", tmp_path / "saved.json")
+    photo.write_bytes(photo.read_bytes() + b"tagged")
+    facekin(tmp_path / "new", "scan", photo.parent, *options)
+    assert "Restored 2 faces" in facekin(tmp_path / "new", "restore", tmp_path / "saved.json", *options).out
+    with Library(tmp_path / "new") as library:
+        face = find_person(library, "Missed").best_face
+        row = library.db.execute("SELECT x, y, w, h, marked FROM faces WHERE id = ?", (face,)).fetchone()
+        assert row == pytest.approx((500, 40, 80, 100, 1), abs=0.01)
+        assert find_person(library, "Seen").faces == 1

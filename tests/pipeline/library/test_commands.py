@@ -1,0 +1,109 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from pipeline.cli import main
+from pipeline.cli.registry import COMMANDS
+from pipeline.cli.terminal import print_table
+from pipeline.library.locations import Location, put_location
+
+
+def test_help_lists_every_command_and_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "pipeline.cli", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(f"\n  {name} " in done.stdout for name in COMMANDS)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert not imported & {"numpy", "pandas", "PIL", "starlette", "rich.console"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"Usage: facekin {command}" in capsys.readouterr().out
+
+
+def test_name_merge_ignore_and_undo(album, facekin):
+    def people():
+        return [
+            (row["id"], row["name"], row["faces"])
+            for row in json.loads(facekin(album, "people", "--json").out)
+        ]
+
+    facekin(album, "name", 3, "Cy")
+    assert "add --merge" in facekin(album, "name", 4, "cy").err
+    facekin(album, "name", 4, "cy", "--merge")
+    facekin(album, "merge", 5, "Cy")
+    facekin(album, "ignore", 1, 2)
+    assert people() == [(3, "Cy", 15)]
+    assert "Undid decision 2: Merged person 4 into Cy" in facekin(album, "undo", 2).out
+    facekin(album, "ignore", "--stop", 1)
+    assert people() == [(1, None, 10), (3, "Cy", 10), (4, None, 5)]
+    assert [row["id"] for row in json.loads(facekin(album, "undo", "--list", "--json").out)] == [5, 4, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["name", "Nobody", "X"], 1, "nobody is named Nobody"),
+        (["name", "9" * 40, "X"], 1, "nobody is named"),
+        (["merge", "1"], 2, "at least two"),
+        (["group", "--workers", "0"], 2, "--workers"),
+        (["group", "--config", "nowhere.toml"], 2, "neither a file nor a preset"),
+        (["restore", "nowhere.json"], 1, "nowhere.json: No such file"),
+        (["forget"], 2, "one person or one folder"),
+        (["forget", "", "--yes"], 1, "nobody is named"),
+        (["forget", "--allow", "."], 1, "not a forgotten folder"),
+        (["explain", "1", "1"], 1, "both sides"),
+        (["explain", "1", "face:999"], 1, "face 999 is not in the grouping"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_a_status(album, facekin, arguments, status, message):
+    done = facekin(album, *arguments)
+    assert (done.status, message in done.err, done.out) == (status, True, "")
+
+
+def test_names_and_paths_stay_text(album, facekin):
+    facekin(album, "name", 1, "[red]:smile:[/]")
+    put_location(album.library, "/x/\x1b[2J\n\udcff.jpg", Location(None, 1, 1, "failed", "not a photo"))
+    assert "[red]:smile:[/]" in facekin(album, "people").out
+    assert r"/x/\x1b[2J\n\udcff.jpg: not a photo" in facekin(album, "status").out
+    assert (
+        json.loads(facekin(album, "status", "--json").out)["skipped"][0]["path"] == "/x/\x1b[2J\n\udcff.jpg"
+    )
+
+
+def test_columns_line_up_under_wide_characters(capsys):
+    print_table(["name", "faces"], [("李明", 7), (None, 120)])
+    assert capsys.readouterr().out == "name  faces\n李明      7\n        120\n"
+
+
+def test_explain_weighs_people_and_faces(album, facekin):
+    def explain(a, b):
+        return json.loads(facekin(album, "explain", a, b, "--json").out)
+
+    own, strangers = explain(album.photos / "a" / "a0.jpg", 1), explain(1, 2)
+    assert (own["same_person"], strangers["same_person"]) == (True, False)
+    assert strangers["confidence"] < strangers["merge_at"] < own["confidence"]
+    facekin(album, "name", 1, "Ann")
+    facekin(album, "name", 2, "Bo")
+    assert "Ann (10 faces) and Bo (8 faces): kept apart" in facekin(album, "explain", "Ann", "Bo").out
+    facekin(album, "merge", 3, 4)
+    assert "by your decision" in facekin(album, "explain", *(f"face:{f}" for f in album.ids("c0", "d0"))).out
+
+
+def test_an_empty_folder_then_no_face_then_one_face_without_exif(tmp_path, facekin, make_photo, models):
+    (photos := tmp_path / "photos").mkdir()
+
+    def run():
+        done = facekin(tmp_path / "library", "run", photos, "--models", models, "--workers", 1)
+        assert done.status == 0
+        return done.out
+
+    assert "no photos yet" in run()
+    make_photo(photos / "scenery.jpg", faces=0)
+    assert "0 faces in 1 photo: 0 people" in run()
+    make_photo(photos / "portrait.png")
+    assert "1 face in 2 photos: 1 person" in run()

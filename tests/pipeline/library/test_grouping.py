@@ -1,0 +1,144 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from pipeline import grouping, refining
+from pipeline.grouping import is_current, last_settings, regroup
+from pipeline.identities import identify
+from pipeline.library import Library, decisions
+from pipeline.library.carry import carry_over
+from pipeline.library.history import undo
+from pipeline.library.people import list_people
+from pipeline.library.snapshot import take_snapshot
+from refine.settings import Settings
+
+
+def people(album):
+    return {key: album.person(key) for key in album.faces}
+
+
+@pytest.mark.parametrize(
+    ("clusters", "previous", "tied", "expected"),
+    [
+        ([0, 1, 1, -1], [-1, -1, -1, -1], [-1] * 4, [11, 10, 10, -1]),
+        ([0, 0, 0, 1], [7, 7, 3, 7], [-1] * 4, [7, 7, 7, 10]),
+        ([0, 0, 0, 1], [7, 7, 7, 7], [-1, -1, -1, 7], [10, 10, 10, 7]),
+        ([0, 0, 0, 1], [7, 7, 3, 3], [7, 7, 3, -1], [7, 7, 7, 10]),
+    ],
+)
+def test_a_cluster_takes_the_id_it_is_tied_to_else_the_one_it_shares_most_with(
+    clusters, previous, tied, expected
+):
+    found = identify(
+        np.array(clusters), np.array(previous), np.full(4, -1), np.array(tied), np.array([], int), 10
+    )
+    assert found.tolist() == expected
+
+
+def test_the_order_of_scanning_does_not_matter(album, rebuild):
+    regroup((other := rebuild()).library)
+    assert people(other) == people(album)
+
+
+def test_ids_stay_when_a_newcomer_is_the_largest(album):
+    before = people(album)
+    regroup(album.add(*(f"f{number}" for number in range(14))).library)
+    assert people(album) == before | {f"f{number}": 6 for number in range(14)}
+
+
+def test_only_a_change_makes_work(album):
+    library, cautious = album.library, Settings(wrong_merge_cost=9, without=("age",))
+    assert regroup(library) == "none"
+    assert regroup(library, full=True) == "whole"
+    assert regroup(library, cautious) == "whole"
+    assert (last_settings(library), regroup(library)) == (cautious, "none")
+    decisions.name_person(library, 1, "Ann")
+    assert not is_current(library)
+
+
+def test_with_nothing_to_do_no_numerical_library_is_loaded(album):
+    script = f"""
+import sys
+from pipeline.cli import main
+try:
+    main(["run", {str(album.photos)!r}, "--library", {str(album.library.folder)!r}])
+finally:
+    print(sorted({{"numpy", "pandas", "lightgbm", "onnxruntime", "PIL"}} & set(sys.modules)))"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert "33 unchanged" in done.stdout
+    assert done.stdout.endswith("[]\n")
+
+
+def test_a_large_library_is_extended_until_enough_has_changed(album, monkeypatch):
+    monkeypatch.setattr(grouping, "ALWAYS_WHOLE_BELOW", 0)
+    library, before = album.library, people(album)
+    decisions.name_person(library, 2, "Bo")
+    assert regroup(album.add("b90", "z0").library) == "incremental"
+    assert people(album) == before | {"b90": 2, "z0": 6}
+    assert regroup(album.add("a90").library) == "incremental"
+    assert (album.person("z0"), album.person("a90")) == (6, 1)
+    assert regroup(album.add("a91").library) == "whole"
+    undo(library)
+    assert regroup(library) == "whole"
+
+
+def test_decisions_made_while_it_runs_win(album, monkeypatch):
+    merge = decisions.merge_people(album.library, [4, 5])
+    album.add("c90", "a90")
+    refine = refining.refine_snapshot
+
+    def refine_while_the_user_decides(*arguments):
+        with Library(album.library.folder) as page:
+            decisions.split_off(page, album.ids("a0", "a1"), "Twin")
+            decisions.reject_faces(page, album.ids("b0"))
+            undo(page, merge.id)
+        return refine(*arguments)
+
+    monkeypatch.setattr(refining, "refine_snapshot", refine_while_the_user_decides)
+    regroup(album.library)
+    monkeypatch.undo()
+    expected = {"a2": 1, "b0": None, "b1": 2, "c90": 3, "d0": 4, "e0": 5}
+    assert not is_current(album.library)
+    for _ in range(2):
+        assert people(album).items() >= expected.items()
+        assert album.name("a0") == "Twin"
+        regroup(album.library)
+    assert album.library.value("SELECT count(*) FROM members WHERE NOT placed") == 0
+
+
+def test_an_edited_photo_keeps_its_decisions_and_counts_once(album):
+    library = album.library
+    decisions.move_faces(library, album.ids("a0"), 2)
+    old, new = album.add("a90").ids("a0", "a90")
+    photos = [library.value("SELECT photo FROM faces WHERE id = ?", face) for face in (old, new)]
+    library.db.execute("DELETE FROM locations WHERE photo = ?", photos[:1])
+    carry_over(library, *photos, {old: new})
+    regroup(library)
+    assert (album.person("a0"), album.person("a90")) == (None, 2)
+    assert [person.faces for person in list_people(library)] == [9, 9, 6, 5, 4]
+
+
+def test_a_name_lives_on_in_later_photos_when_the_first_ones_are_gone(album):
+    decisions.name_person(album.library, 5, "Eve")
+    regroup(album.add("e90", "e91").library)
+    album.library.db.execute("DELETE FROM faces WHERE id IN (?, ?, ?, ?)", album.ids("e0", "e1", "e2", "e3"))
+    regroup(album.add("e92").library)
+    assert album.name("e92") == "Eve"
+
+
+def test_photos_of_another_model_are_left_out_and_keep_their_people(album):
+    library = album.library
+    library.db.execute("UPDATE photos SET face_model = 'old' WHERE id = 1")
+    library.db.execute("UPDATE vectors SET embedding = zeroblob(2048) WHERE face = 1")
+    regroup(library)
+    assert len(take_snapshot(library).ids) == 32
+    assert album.person("a0") == 1
+
+
+def test_the_day_a_print_was_scanned_is_no_evidence(album):
+    album.library.db.execute("UPDATE photos SET time_source = 'scanner' WHERE id <= 10")
+    assert np.isnan(take_snapshot(album.library).faces.taken_at).sum() == 10
+    regroup(album.library)
+    assert list_people(album.library)[0].first_seen is None
