@@ -15,7 +15,7 @@ THUMBNAIL = 128
 
 
 def clothing(photo: Pyramid, face: Detection, faces: Sequence[Detection]) -> Floats | None:
-    frame = frame_around(face.centre + [0, 1.6 * face.side], face.side / 12, 0, (20, 20))
+    frame = frame_around(face.centre + np.array([0, 1.6 * face.side]), face.side / 12, 0, (20, 20))
     return histogram(photo.crop(frame, (20, 20)), np.ones(400, np.float32), 3, 5)
 
 

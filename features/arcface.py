@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from features.arrays import Floats
+from features.arrays import Floats, Pixels
 from features.detections import Detection
 from features.errors import ModelError
 from features.face_model import FaceModel
@@ -13,8 +13,6 @@ from features.pyramid import Pyramid
 from features.runtime import Network
 
 SIDE = 112
-BATCH = 4
-"""Faces per run: enough to share the last layer's weights, few enough to keep memory flat in a crowd."""
 
 
 class ArcFaceEmbedder:
@@ -31,28 +29,22 @@ class ArcFaceEmbedder:
                 f"{path} is not an ArcFace embedder: it takes {[each.shape for each in inputs]}, "
                 f"not one input of shape [faces, 3, {SIDE}, {SIDE}]"
             )
-        self._batch = fixed[0] or BATCH
         self._type = np.float16 if inputs[0].type == "tensor(float16)" else np.float32
         if model.name != "sface":
             self._try_out(path)
 
     def __call__(self, photo: Pyramid, faces: Sequence[Detection]) -> list[Floats]:
-        embeddings: list[Floats] = []
-        for start in range(0, len(faces), self._batch):
-            crops = [photo.crop(face.aligned(), (SIDE, SIDE)) for face in faces[start : start + self._batch]]
-            embeddings.extend(self._embed(np.array(crops, np.float32))[0].reshape(len(crops), -1))
-        return [embedding.astype(np.float32) for embedding in embeddings]
+        return [self._embed(photo.crop(face.aligned(), (SIDE, SIDE))).ravel() for face in faces]
 
-    def _embed(self, crops: Floats) -> list[Floats]:
-        planes = (crops[..., self._order].transpose(0, 3, 1, 2) - self._mean) / self._std
-        return self._network(np.ascontiguousarray(planes, self._type))
+    def _embed(self, crop: Pixels) -> Floats:
+        planes = np.ascontiguousarray(crop.transpose(2, 0, 1)[None, self._order], np.float32)
+        return self._network(((planes - self._mean) / self._std).astype(self._type))[0].astype(np.float32)
 
     def _try_out(self, path: Path) -> None:
         try:
-            outputs = self._embed(np.random.default_rng(0).random((1, SIDE, SIDE, 3), np.float32) * 255)
+            first = self._embed(np.random.default_rng(0).integers(0, 256, (SIDE, SIDE, 3), np.uint8))
         except Exception as error:  # The runtime's errors share no base class.
             raise ModelError(f"{path} fails on a {SIDE} px crop: {error}") from error
-        first = outputs[0]
         if first.size < 2 or first.size != max(first.shape) or not (np.isfinite(first).all() and first.any()):
             raise ModelError(
                 f"{path} is not an ArcFace embedder: its first output, of shape {list(first.shape)}, "

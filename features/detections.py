@@ -18,6 +18,8 @@ TEMPLATE = np.array(
 """ArcFace's eyes, nose and mouth corners in a 112 px crop, from the viewer's left."""
 TEMPLATE_BOX = np.array([[16.0, 8.0], [96.0, 114.0]])
 """The corners of a typical detector box in that crop."""
+INSIDE = 0.6
+"""Boxes that share this much of the smaller one's area are one face."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,14 @@ class Detection:
 
     @cached_property
     def roll(self) -> float:
-        """Radians clockwise from upright. The line from eyes to mouth holds in profile, where the eyes meet."""
+        """Radians clockwise from upright. By the line from eyes to mouth, which holds in profile too."""
         across, down = self.landmarks[3:].mean(axis=0) - self.landmarks[:2].mean(axis=0)
         return math.atan2(-across, down)
+
+    @property
+    def turns(self) -> int:
+        """`roll` in whole quarter turns, from 0 to 3."""
+        return round(self.roll / (math.pi / 2)) % 4
 
     def aligned(self) -> Frame:
         """The 112 px crop that puts the landmarks closest to `TEMPLATE`, by least squares."""
@@ -51,6 +58,15 @@ class Detection:
         turn = np.vdot(spread, spread) / fit if abs(fit) > 1e-6 else complex(self.side / 112)
         shift = found.mean() - turn * wanted.mean()
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+    def mirrored(self, width: float) -> "Detection":
+        x, y, w, h = self.box
+        landmarks = self.landmarks[[1, 0, 2, 4, 3]] * [-1, 1] + [width, 0]
+        return Detection((width - x - w, y, w, h), landmarks, self.score)
+
+    def averaged(self, other: "Detection") -> "Detection":
+        x, y, w, h = ((a + b) / 2 for a, b in zip(self.box, other.box, strict=True))
+        return Detection((x, y, w, h), (self.landmarks + other.landmarks) / 2, (self.score + other.score) / 2)
 
     def placed(self, frame: Frame) -> "Detection":
         """This detection, made in a crop, in the coordinates of the photo."""
@@ -65,6 +81,20 @@ def assumed_in(box: Box) -> Detection:
     """An upright face that fills `box`, for where no detector sees one."""
     share = (TEMPLATE - TEMPLATE_BOX[0]) / (TEMPLATE_BOX[1] - TEMPLATE_BOX[0])
     return Detection(box, share * box[2:] + box[:2], 0.0)
+
+
+def same_face(a: Detection, b: Detection) -> bool:
+    return bool(overlaps(np.array(a.box), np.array([b.box]), of_smaller=True)[0] >= INSIDE)
+
+
+def distinct(faces: list[Detection]) -> list[Detection]:
+    """The best detection of each face, best first."""
+    faces = sorted(faces, key=lambda face: -face.score)
+    boxes, free = np.array([face.box for face in faces]), np.ones(len(faces), bool)
+    for row, box in enumerate(boxes[:-1]):
+        if free[row]:
+            free[row + 1 :] &= overlaps(box, boxes[row + 1 :], of_smaller=True) < INSIDE
+    return [face for face, keep in zip(faces, free, strict=True) if keep]
 
 
 def overlaps(box: Points, boxes: Points, *, of_smaller: bool = False) -> Points:

@@ -11,7 +11,8 @@ PHOTO_EXTENSIONS = frozenset(
     for name in re.findall(
         r"\w+",
         """jpg jpeg jpe jfif mpo png webp tif tiff heic heif hif avif gif bmp
-        3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f""",
+        3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf
+        srw x3f""",
     )
 )
 VIDEO_EXTENSIONS = frozenset(

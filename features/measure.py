@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import cv2
+import numpy as np
 
 from features import appearance
 from features.arrays import Floats
@@ -20,9 +21,9 @@ from features.scene import scene
 
 ENOUGH_PIXELS = 1_400_000
 """The least a large photo is reduced to: about a 1600 px view."""
-SHARP_FACE = 40
+SHARP_FACE = 36
 """A face with a shorter side, in decoded pixels, embeds worse than it could."""
-WORTH_SHARPENING = 0.85
+WORTH_SHARPENING = 0.9
 """The score from which such a face earns a second, finer decode."""
 
 
@@ -40,6 +41,9 @@ class Measurer:
 
     def __init__(self, model: FaceModel, threads: int = 1) -> None:
         cv2.setNumThreads(threads)
+        # Once glibc has seen a block this large freed, it keeps such blocks for reuse instead of
+        # faulting in fresh pages for every photo, which costs a twentieth of a scan.
+        np.empty(30 << 20, np.uint8)
         self._finder, self._embed = _networks(model, threads)
 
     def measure(self, data: bytes) -> Photo:
@@ -78,16 +82,18 @@ class Measurer:
 
 
 def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embedder]:
-    files = prepare(model)
-    if files.detector is None:
+    if model.name == "facenet":
+        weights = prepare(model).embedder
         from features.facenet import FaceNetEmbedder, MtcnnFinder
 
-        return MtcnnFinder(threads), FaceNetEmbedder(files.embedder)
+        return MtcnnFinder(threads), FaceNetEmbedder(weights)
     from features.arcface import ArcFaceEmbedder
     from features.finder import Finder
-    from features.runtime import Network
+    from features.runtime import Network, gpu_providers
     from features.yunet import YuNet
 
+    files = prepare(model, gpu=bool(gpu_providers()))
+    assert files.detector is not None
     return Finder(YuNet(Network(files.detector, threads))), ArcFaceEmbedder(model, files.embedder, threads)
 
 

@@ -55,7 +55,7 @@ def read_metadata(tags: Tags, xmp: bytes | None) -> Metadata:
     scanned = tags.get(Base.FileSource) in SCANNER_FILE_SOURCES or names_scanner(
         make, model, _text(tags.get(Base.Software)), properties.get("xmp:CreatorTool")
     )
-    latitude, longitude = _position(tags.get(IFD.GPSInfo), properties) or (None, None)
+    latitude, longitude = _position(tags.get(IFD.GPSInfo)) or (None, None)
     return Metadata(_time(tags, properties, scanned), make, model, latitude, longitude)
 
 
@@ -85,28 +85,21 @@ def _refines(time: CaptureTime, first: CaptureTime) -> bool:
     return time.precision == "second" and time.local.date() == first.local.date()
 
 
-def _position(gps: object, properties: dict[str, str]) -> Position | None:
-    if isinstance(gps, Mapping) and GPS.GPSLatitude in gps:
-        if _text(gps.get(GPS.GPSStatus)) == "V":
-            return None
-        latitude = gps[GPS.GPSLatitude], _text(gps.get(GPS.GPSLatitudeRef))
-        longitude = gps.get(GPS.GPSLongitude), _text(gps.get(GPS.GPSLongitudeRef))
-    elif properties.get("exif:GPSStatus") != "V":
-        latitude, longitude = (
-            (text[:-1].split(","), text[-1:])
-            for text in (properties.get("exif:GPSLatitude", ""), properties.get("exif:GPSLongitude", ""))
-        )
-    else:
+def _position(gps: object) -> Position | None:
+    if not isinstance(gps, Mapping) or _text(gps.get(GPS.GPSStatus)) == "V":
         return None
     try:
-        return position(_degrees(*latitude, "NS"), _degrees(*longitude, "EW"))
-    except (TypeError, ValueError, ZeroDivisionError):
+        return position(
+            _degrees(gps[GPS.GPSLatitude], _text(gps[GPS.GPSLatitudeRef]), "NS"),
+            _degrees(gps[GPS.GPSLongitude], _text(gps[GPS.GPSLongitudeRef]), "EW"),
+        )
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None
 
 
 def _degrees(parts: Any, hemisphere: str, letters: str) -> float:
     sign = (1, -1)[list(letters).index(hemisphere[:1].upper())]
-    parts = parts if isinstance(parts, tuple | list) else [parts]
+    parts = parts if isinstance(parts, tuple) else [parts]
     return sign * sum(float(part) / 60.0**place for place, part in enumerate(parts[:3]))
 
 

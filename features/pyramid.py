@@ -11,13 +11,24 @@ from features.arrays import Pixels
 Frame = NDArray[np.float64]
 """A 2 x 3 similarity transform from a crop's coordinates to the original's. Pixel edges are whole numbers."""
 
+WIDEST = 1.8
+"""Past this aspect ratio a photo is a panorama, whose faces go by its shorter side."""
+LARGEST_VIEW = 2_000_000
+"""Pixels; bounds a detector's memory on a very long panorama."""
+
 
 class Pyramid:
     def __init__(self, pixels: Pixels, size: tuple[int, int]) -> None:
         self.size = size
         self.scale = math.sqrt(pixels.shape[0] * pixels.shape[1] / math.prod(size))
         """Decoded pixels for each pixel of the original, along a side."""
+        self.reach = min(max(size), WIDEST * min(size))
+        """The length that faces are sized against: the longer side, unless the photo is a panorama."""
         self._levels = [(pixels, np.array(pixels.shape[1::-1]) / size)]
+
+    def view_scale(self, side: int) -> float:
+        """The scale, never above 1, at which `reach` is `side` pixels."""
+        return min(1, side / self.reach, math.sqrt(LARGEST_VIEW / math.prod(self.size)))
 
     def view(self, scale: float) -> Pixels:
         """The whole photo at `scale` times its original size."""
@@ -58,7 +69,7 @@ class Pyramid:
 
 
 def frame_around(centre: NDArray[np.float64], step: float, angle: float, size: tuple[int, int]) -> Frame:
-    """A crop of `size` around `centre`, turned clockwise by `angle` radians, with `step` pixels to each of its own."""
+    """A crop around `centre`, turned `angle` radians clockwise, whose pixels are `step` photo pixels."""
     cos, sin = step * math.cos(angle), step * math.sin(angle)
     turn = np.array([[cos, -sin], [sin, cos]])
     return np.column_stack([turn, centre - turn @ size / 2])

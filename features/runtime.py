@@ -26,8 +26,9 @@ class Network:
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # It would keep a plan for each of the many input sizes.
+        providers = [*gpu_providers(), "CPUExecutionProvider"]
         try:
-            self._session = onnxruntime.InferenceSession(str(path), options, providers())
+            self._session = onnxruntime.InferenceSession(str(path), options, providers)
         except Exception as error:  # The runtime's errors share no base class.
             raise ModelError(f"cannot load the model {path}: {error}") from error
         self.inputs = self._session.get_inputs()
@@ -36,6 +37,5 @@ class Network:
         return list(self._session.run(None, {self.inputs[0].name: batch}))
 
 
-def providers() -> list[str]:
-    available = onnxruntime.get_available_providers()
-    return [*(name for name in GPU_PROVIDERS if name in available), "CPUExecutionProvider"]
+def gpu_providers() -> list[str]:
+    return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]

@@ -1,10 +1,12 @@
 """The YuNet detector, on one image at one scale."""
 
+import math
+
 import cv2
 import numpy as np
 
 from features.arrays import Pixels
-from features.detections import Detection, overlaps
+from features.detections import Detection, Points, overlaps
 from features.runtime import Network
 
 STRIDES = (8, 16, 32)
@@ -12,6 +14,8 @@ SAME_FACE = 0.3
 """Boxes that overlap this much, over their union, are guesses at one face."""
 AGREEING = 0.6
 """Guesses that overlap the best one this much are averaged, which steadies the landmarks."""
+VOTE_POWER = 8
+"""A guess's weight in that average is its score to this power, so weak guesses count little."""
 
 
 class YuNet:
@@ -24,29 +28,39 @@ class YuNet:
         batch = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
         for plane, values in zip(batch[0, ::-1], cv2.split(pixels), strict=True):
             plane[:height, :width] = values
-        outputs = self._network(batch)
-        guesses = []
-        for level, stride in enumerate(STRIDES):
-            kind, presence, box, points = (output[0] for output in outputs[level :: len(STRIDES)])
-            score = np.sqrt(kind * presence).ravel()
-            cells = np.flatnonzero(score >= threshold)
-            if len(cells):
-                origin = np.column_stack(np.divmod(cells, batch.shape[3] // stride)[::-1])
-                sides = np.exp(box[cells, 2:])
-                parts = origin + box[cells, :2] - sides / 2, sides, np.tile(origin, 5) + points[cells]
-                guesses.append(np.column_stack([np.hstack(parts) * stride, score[cells]]))
-        return _merged(np.vstack(guesses)) if guesses else []
+        # The score is the geometric mean of two probabilities, so neither is below the threshold squared.
+        least_logit = -math.log(threshold**-2 - 1)
+        levels = []
+        for stride, (grid,) in zip(STRIDES, self._network(batch), strict=True):
+            rows, columns = np.nonzero(np.minimum(grid[..., 0], grid[..., 1]) >= least_logit)
+            if len(rows):
+                levels.append(
+                    _guesses(grid[rows, columns].astype(float), np.array([columns, rows]).T, stride)
+                )
+        return _merged(np.concatenate(levels), threshold) if levels else []
 
 
-def _merged(guesses: Pixels) -> list[Detection]:
-    """One face for each crowd of guesses; a row is a box, five points and a score."""
-    guesses = guesses[np.argsort(-guesses[:, -1], kind="stable")]
+def _guesses(cells: Points, origins: Points, stride: int) -> Points:
+    """A row for each cell: its score, box and five points."""
+    pairs = cells.reshape(-1, 8, 2)
+    score = (1 + np.exp(-pairs[:, 0])).prod(axis=1) ** -0.5
+    sides = np.exp(pairs[:, 2]) * stride
+    pairs += origins[:, None]
+    pairs *= stride
+    pairs[:, 1] -= sides / 2
+    pairs[:, 2] = sides
+    cells[:, 1] = score
+    return cells[:, 1:]
+
+
+def _merged(guesses: Points, threshold: float) -> list[Detection]:
+    guesses = guesses[guesses[:, 0] >= threshold]
     faces = []
     while len(guesses):
-        overlap = overlaps(guesses[0, :4], guesses[:, :4])
-        agreeing = guesses[overlap >= AGREEING]
-        weights = agreeing[:, -1] ** 8
-        mean = weights @ agreeing / weights.sum()
-        faces.append(Detection(tuple(mean[:4].tolist()), mean[4:14].reshape(5, 2), float(guesses[0, -1])))
+        best = guesses[guesses[:, 0].argmax()]
+        overlap = overlaps(best[1:5], guesses[:, 1:5])
+        weights = guesses[:, 0] ** VOTE_POWER * (overlap >= AGREEING)
+        mean = weights @ guesses / weights.sum()
+        faces.append(Detection(tuple(mean[1:5].tolist()), mean[5:].reshape(5, 2), float(best[0])))
         guesses = guesses[overlap < SAME_FACE]
     return faces
