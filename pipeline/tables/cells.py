@@ -13,7 +13,7 @@ from refine.arrays import Floats
 
 BLANKS = ("", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "-")
 """How programs write a missing number or date. As a name, only an empty cell is missing: Nan is a name."""
-THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 CLOCK_OFFSET = r"(?i)^(?:utc|gmt)?\s*([+-]|)(?:(\d\d?):(\d\d)(?::00)?|(0\d|1[0-4])(00|30|45))$"
 WIDEST_ZONE_HOURS = 14
 
@@ -81,7 +81,8 @@ def offsets_of(table: Table, column: Column) -> Floats:
     """Minutes east of UTC, from `+05:30`, `+0530`, minutes, or hours: no zone is 14 minutes from UTC."""
     if column.dtype.kind == "m":
         return np.asarray(column.dt.total_seconds().to_numpy(float, na_value=np.nan) / 60)
-    codes, distinct = pd.factorize(value_of(column).str.replace(r"(?i)^(?:z|utc|gmt)$", "0", regex=True))
+    text = value_of(column)
+    codes, distinct = pd.factorize(text.mask(text.str.lower().isin(("z", "utc", "gmt")), "0"))
     parts = pd.Series(distinct).str.extract(CLOCK_OFFSET)
     hours, minutes = (parts[a].fillna(parts[b]).astype(float).to_numpy() for a, b in ((1, 3), (2, 4)))
     clock = (np.where(parts[0].fillna("") == "-", -1, 1) * (60 * hours + minutes))[codes]

@@ -76,7 +76,7 @@ def _by_number(pairs: Table, side: Column, first: int, count: int) -> Ints:
     position = numbers_of(pairs, side) - first
     valid = (position >= 0) & (position < count) & (position == np.floor(position))
     pairs.refuse(side, ~valid, f"is not a whole number from {first} to {count - 1 + first}")
-    pairs.refuse(side, text_of(side).str.fullmatch(r"\d+[.,]000"), "could be thousands; write only digits")
+    pairs.refuse(side, text_of(side).str.fullmatch("[0-9]+[.,]000"), "could be thousands; write only digits")
     return position.astype(np.int64)
 
 
@@ -90,4 +90,4 @@ def _by_id(pairs: Table, side: Column, faces: Table, ids: Column) -> Ints:
 
 def _whole(text: Column) -> Column:
     """A column of whole numbers that once had an empty cell is often saved with 12.0 for 12."""
-    return text.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+    return text.mask(text.str.fullmatch("-?[0-9]+[.,]0"), text.str[:-2])

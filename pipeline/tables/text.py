@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.errors import UserError
-from pipeline.tables.table import Table, spelling
+from pipeline.tables.table import Column, Table, spelling
 from pipeline.tables.write import FORMULA_START
 
 SEPARATORS = ",;\t"
@@ -58,13 +58,16 @@ def read_text(path: Path, names: Collection[str], rows: int | None = None) -> Ta
     if rows is not None and len(kept) < rows <= len(cells) and not filled[rows:].any():
         kept = np.arange(rows)
     places = [place for place in range(width) if header[place] or filled[:, place].any()]
-    plain = pd.DataFrame(
-        {p: cells[p].iloc[kept].str.replace(f"^'({FORMULA_START})", r"\1", regex=True) for p in places}
-    )
+    plain = pd.DataFrame({p: _unescaped(cells[p].iloc[kept]) for p in places})
     plain.columns = pd.Index([header[place] or f"column {place + 1}" for place in places])
     for name in plain.columns[plain.columns.duplicated()]:
         raise UserError(f"{path} has the column {name} twice")
     return Table(path, plain.reset_index(drop=True), lines=above + kept + 2)
+
+
+def _unescaped(text: Column) -> Column:
+    escaped = text.str.contains(f"^'(?:{FORMULA_START})")
+    return text.mask(escaped, text.str[1:]) if escaped.any() else text
 
 
 def _find_header(path: Path, file: TextIO, names: set[str]) -> tuple[int, str, int]:

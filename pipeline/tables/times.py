@@ -8,8 +8,8 @@ from pipeline.tables.dates import AmbiguousDateError, DateError, DateOrder, When
 from pipeline.tables.table import Column, Table
 from refine.arrays import Floats
 
-ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
-UNSET = r"[0\s:/.T-]*"
+ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?)?"
+UNSET = r"[0 :/.T-]*"
 
 
 def times_of(table: Table, column: Column, order: DateOrder | None) -> tuple[Column, Floats | None]:

@@ -46,9 +46,9 @@ def stack_lists(table: Table, name: str, batches: Iterable[Any]) -> Floats:
 def parse_vectors(table: Table, column: Column) -> Floats:
     """Cells that list numbers, parted by commas or spaces, with or without brackets."""
     text = text_of(column).str.strip("[](){} \t\r\n")
-    listed = text.str.fullmatch(rf"(?:{NUMBER}(?:[\s,]+{NUMBER})+)?")
+    listed = text.str.fullmatch(rf"(?:{NUMBER}(?:[ \t\r\n,]+{NUMBER})+)?")
     table.refuse(column, ~listed, "is not a list of numbers like [0.5, -1.2]")
-    mixed = text.str.contains(r"\d,\d") & text.str.contains(r"\d\s+[-+\d]")
+    mixed = text.str.contains("[0-9],[0-9]") & text.str.contains("[0-9] +[-+0-9]")
     table.refuse(column, mixed, "has decimal commas; write the numbers in a list with points")
 
     def batches() -> Iterator[Any]:

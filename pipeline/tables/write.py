@@ -12,8 +12,9 @@ from pipeline.files import replacing
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 PARQUET = (".parquet", ".pq")
-FORMULA_START = r"'*[\t\r\n]|'*\s*[=+\-@]"
+FORMULA_START = "'*[\t\r\n]|'*[\t-\r \xa0\u3000]*[-=+@]"
 """Text that a spreadsheet would run, and text that would read back as the escaped form of such text."""
+# Patterns for whole columns spell their classes out: with \d or \s, pandas matches row by row in Python.
 NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
 
