@@ -10,6 +10,7 @@ import hashlib
 import io
 import subprocess
 import sys
+import time
 from itertools import groupby
 from pathlib import Path
 
@@ -46,8 +47,8 @@ def add_table(library: Library, table: pd.DataFrame, photos: Path) -> pd.Series:
         ):
             rows = list(group)
             taken_at, camera = (getattr(rows[0], column, None) for column in ("taken_at", "camera"))
-            time = None if pd.isna(taken_at) else CaptureTime(taken_at.to_pydatetime(), "exif")
-            metadata = Metadata(time, model=None if pd.isna(camera) else camera)
+            when = None if pd.isna(taken_at) else CaptureTime(taken_at.to_pydatetime(), "exif")
+            metadata = Metadata(when, model=None if pd.isna(camera) else camera)
             size = (
                 int(max(row.x + row.w for row in rows)) + 100,
                 int(max(row.y + row.h for row in rows)) + 100,
@@ -62,6 +63,15 @@ def add_table(library: Library, table: pd.DataFrame, photos: Path) -> pd.Series:
             for row in rows:
                 ids[row.Index] = add_face(library, photo, _face(row, thumbnails[row.Index % len(thumbnails)]))
     return pd.Series(ids).reindex(table.index)
+
+
+def timed(*arguments: object) -> float:
+    """The seconds that a facekin command takes in a process of its own."""
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", "pipeline.cli", *map(str, arguments)], capture_output=True)
+    if done.returncode:
+        raise RuntimeError(f"facekin {arguments[0]} failed: {done.stderr.decode()}")
+    return time.perf_counter() - start
 
 
 def _face(row, thumbnail: bytes) -> MeasuredFace:

@@ -72,9 +72,13 @@ def regroup(
             new = unplaced_faces(library)
             kept = None if full or last is None or _is_due(last, basis, now, new) else last
             if kept is None or new:
+                from pipeline.library.measurements import read_measurements
+                from pipeline.library.packed import pack, unpack
                 from pipeline.library.snapshot import take_snapshot
 
-                before = take_snapshot(library)
+                packed = unpack(library) if kept else None
+                columns = packed or read_measurements(library.db)
+                before = take_snapshot(library, columns)
         if kept is not None and not new:
             with library.writing():
                 _finish(library, _Last(basis, list(now), kept.whole_faces, kept.whole_decisions, kept.added))
@@ -83,6 +87,8 @@ def regroup(
         extent: Extent = "incremental" if kept else "whole"
         if starting and len(before.ids):
             starting(extent, new if kept else len(before.ids))
+        if not packed and len(before.ids) >= ALWAYS_WHOLE_BELOW:
+            pack(library, columns, now)
         from pipeline.library.placing import store_grouping
         from pipeline.refining import refine_snapshot
 

@@ -149,8 +149,12 @@ class Library:
     def search_folder(self) -> Path:
         return self.folder / "search"
 
+    @property
+    def packed_file(self) -> Path:
+        return self.search_folder / "measurements.bin"
+
     def drop_search_index(self) -> None:
-        """The index holds copies of embeddings, so it must go whenever any are erased or replaced."""
+        """Its folder holds copies of embeddings, so it must go whenever any are erased or replaced."""
         if self.search_folder.exists():
             shutil.rmtree(self.search_folder)
 

@@ -46,34 +46,38 @@ CREATE INDEX suggestions_by_a ON suggestions (a);
 CREATE INDEX suggestions_by_b ON suggestions (b);
 
 -- Counters that tell a grouping whether it has anything to do. `upsets` are changes that need a whole one.
-CREATE TABLE changes (measurements INTEGER NOT NULL, decisions INTEGER NOT NULL, upsets INTEGER NOT NULL);
-INSERT INTO changes VALUES (0, 0, 0);
+-- The photos with ids up to `packed` are as the packed copy of the measurements has them.
+CREATE TABLE changes (measurements INTEGER, decisions INTEGER, upsets INTEGER, packed INTEGER);
+INSERT INTO changes VALUES (0, 0, 0, 0);
 
 CREATE TRIGGER face_added AFTER INSERT ON faces BEGIN
     INSERT INTO members (face, photo) VALUES (NEW.id, NEW.photo);
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1, packed = iif(NEW.photo <= packed, 0, packed);
 END;
 CREATE TRIGGER face_removed AFTER DELETE ON faces BEGIN
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1, packed = iif(OLD.photo <= packed, 0, packed);
 END;
 CREATE TRIGGER face_measured_again AFTER UPDATE ON vectors BEGIN
     UPDATE members SET placed = 0 WHERE face = NEW.face;
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1, packed = 0;
 END;
 CREATE TRIGGER context_changed AFTER UPDATE ON photos
-WHEN (OLD.taken_at, OLD.time_source, OLD.utc_offset, OLD.latitude, OLD.longitude, OLD.face_model)
-    IS NOT (NEW.taken_at, NEW.time_source, NEW.utc_offset, NEW.latitude, NEW.longitude, NEW.face_model)
+WHEN (OLD.taken_at, OLD.time_source, OLD.day_only, OLD.utc_offset,
+        OLD.latitude, OLD.longitude, OLD.face_model)
+    IS NOT (NEW.taken_at, NEW.time_source, NEW.day_only, NEW.utc_offset,
+        NEW.latitude, NEW.longitude, NEW.face_model)
 BEGIN
     UPDATE members SET placed = 0 WHERE face IN (SELECT id FROM faces WHERE photo = NEW.id);
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1, packed = iif(NEW.id <= packed, 0, packed);
 END;
 CREATE TRIGGER location_added AFTER INSERT ON locations WHEN NEW.photo IS NOT NULL BEGIN
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1, packed = iif(NEW.photo <= packed, 0, packed);
 END;
 CREATE TRIGGER location_removed AFTER DELETE ON locations WHEN OLD.photo IS NOT NULL BEGIN
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1, packed = iif(OLD.photo <= packed, 0, packed);
 END;
 CREATE TRIGGER location_changed AFTER UPDATE ON locations
 WHEN (OLD.photo, OLD.path) IS NOT (NEW.photo, NEW.path) BEGIN
-    UPDATE changes SET measurements = measurements + 1;
+    UPDATE changes SET measurements = measurements + 1,
+        packed = iif(OLD.photo <= packed OR NEW.photo <= packed, 0, packed);
 END;

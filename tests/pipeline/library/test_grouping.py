@@ -10,6 +10,8 @@ from pipeline.identities import identify
 from pipeline.library import Library, decisions
 from pipeline.library.carry import carry_over
 from pipeline.library.history import undo
+from pipeline.library.measurements import read_measurements
+from pipeline.library.packed import unpack
 from pipeline.library.people import list_people
 from pipeline.library.snapshot import take_snapshot
 from refine.settings import Settings
@@ -142,3 +144,32 @@ def test_the_day_a_print_was_scanned_is_no_evidence(album):
     assert np.isnan(take_snapshot(album.library).faces.taken_at).sum() == 10
     regroup(album.library)
     assert list_people(album.library)[0].first_seen is None
+
+
+@pytest.mark.parametrize(
+    ("change", "trusted"),
+    [
+        ("UPDATE locations SET missing = 1", True),
+        ("UPDATE photos SET taken_at = NULL WHERE id = 3", False),
+        (
+            "UPDATE vectors SET embedding = (SELECT embedding FROM vectors WHERE face = 20) WHERE face = 3",
+            False,
+        ),
+        ("UPDATE locations SET path = CAST('/elsewhere/a.jpg' AS BLOB) WHERE photo = 3", False),
+        ("DELETE FROM locations WHERE photo = 3", False),
+        ("DELETE FROM faces WHERE id = 3", False),
+        ("UPDATE meta SET value = '[]' WHERE key = 'packed'", False),
+    ],
+)
+def test_the_packed_copy_is_used_only_while_it_equals_the_rows(album, monkeypatch, change, trusted):
+    monkeypatch.setattr(grouping, "ALWAYS_WHOLE_BELOW", 0)
+    regroup(album.library, full=True)
+    album.add("a90", "z0").library.db.execute(change)
+    packed, rows = unpack(album.library), read_measurements(album.library.db)
+    assert (packed is not None) == trusted
+    if packed:
+        assert len(set(packed.pop("photo"))) == len(set(rows.pop("photo")))
+        for name, column in rows.items():
+            np.testing.assert_array_equal(packed[name][packed["id"].argsort()], column[rows["id"].argsort()])
+        album.library.packed_file.write_bytes(album.library.packed_file.read_bytes()[:-9])
+        assert unpack(album.library) is None

@@ -1,0 +1,55 @@
+"""Adds photos to a large library, and compares the incremental grouping with a whole one.
+
+python -m benchmarks.incremental [--faces 100000] [--photos 100] [--table FILE]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.libraries import add_table, big_table, timed
+from pipeline.grouping import regroup
+from pipeline.library import Library
+from refine.metrics import score, truth_codes
+
+
+def people(library: Library, faces: pd.Series) -> np.ndarray:
+    person = dict(library.db.execute("SELECT face, coalesce(person, -1) FROM members"))
+    return faces.map(person).to_numpy()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faces", type=int, default=100_000)
+    parser.add_argument(
+        "--photos", type=int, default=100, help="how many to add, drawn from the whole library"
+    )
+    parser.add_argument("--table", type=Path, help="a labelled face table; by default a semi-synthetic one")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name, Library(Path(name, "library"), create=True) as library:
+        folder = Path(name)
+        table = big_table(given.faces, folder, given.table)
+        held = table.photo.isin(table.photo.drop_duplicates().sample(given.photos, random_state=0)).to_numpy()
+        old = add_table(library, table[~held], folder / "photos")
+        regroup(library)
+        before = people(library, old)
+        faces = pd.concat([old, add_table(library, table[held], folder / "photos")]).reindex(table.index)
+        truth, rows = truth_codes(table.person), []
+        for options in ([], ["--full"]):
+            seconds = timed("group", *options, "--library", library.folder)
+            labels = people(library, faces)
+            moved = np.mean(labels[~held] != before)
+            rows.append((seconds, score(truth, labels).f, score(truth[held], labels[held]).f, moved))
+
+    print(f"{given.photos} photos ({held.sum()} faces) added to {len(old):,} faces.\n")
+    print("| Command | Seconds | B-cubed F | F of the new faces | Old faces moved |\n|---|---|---|---|---|")
+    for command, (seconds, f, new_f, moved) in zip(("group", "group --full"), rows, strict=True):
+        print(f"| `facekin {command}` | {seconds:.2f} | {f:.4f} | {new_f:.4f} | {moved:.3%} |")
+    print(f"\nTime ratio {rows[0][0] / rows[1][0]:.3f}; difference in F {rows[0][1] - rows[1][1]:+.4f}.")
+
+
+if __name__ == "__main__":
+    main()
