@@ -42,7 +42,8 @@ def photos(
         wanted = photo_filter([find_person(library, person).id for person in people or ()], since, until)
         found = browse.photo_paths(library, wanted)
     if as_json:
-        return print_json(found)
+        print_json(found)
+        return
     if not found:
         note("No photo matches.")
     # A program that reads the list needs each name's own bytes; only a line break in one cannot pass.
@@ -50,7 +51,7 @@ def photos(
     paths = (row["path"] for row in found)
     lines = (plain(path) if spelt or (not null and "\n" in path) else path for path in paths)
     sys.stdout.buffer.write(os.fsencode("".join(line + ("\0" if null else "\n") for line in lines)))
-    return sys.stdout.buffer.flush()
+    sys.stdout.buffer.flush()
 
 
 @library_command
@@ -133,5 +134,5 @@ def _print_match(number: int, result: dict[str, Any]) -> None:
         print_table(("Similarity", "Person", "Name", "Photos"), rows)
         say("")
     if result["photos"]:
-        rows = [(f"{row['similarity']:.2f}", row["person"], row["path"]) for row in result["photos"]]
-        print_table(("Similarity", "Person", "Photo"), rows)
+        paths = [(f"{row['similarity']:.2f}", row["person"], row["path"]) for row in result["photos"]]
+        print_table(("Similarity", "Person", "Photo"), paths)

@@ -59,7 +59,7 @@ def counts(library: Library) -> Row:
 
 
 def people(library: Library, shelf: Shelf, seen: Seen, text: str, window: Window) -> Row:
-    """From the most faces down; with `text`, those whose name holds it or whose id it is, best match first."""
+    """From the most faces down; with `text`, those whose name holds it or whose id it is."""
     where, order = f"faces > 0 AND {_SHELVES[shelf]} AND {_SEEN[seen]}", "faces DESC, id"
     if not (wanted := _searchable(text)):
         return _page(library, _PERSON, f"people WHERE {where}", order, window)

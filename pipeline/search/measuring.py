@@ -10,8 +10,7 @@ from features.records import Box
 from pipeline.errors import UserError
 from pipeline.library import Library
 from pipeline.library.photos import MeasuredFace
-from pipeline.scan.examine import Examiner
-from pipeline.scan.examine import _storable as storable
+from pipeline.scan.examine import Examiner, storable
 from pipeline.scan.model import chosen_model
 from pipeline.scan.pool import Ask, Lost
 from pipeline.search.resident import Resident

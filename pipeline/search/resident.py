@@ -4,8 +4,7 @@ import threading
 from typing import Any
 
 from pipeline.errors import UserError
-from pipeline.scan.pool import START_SECONDS, Lost, Task
-from pipeline.scan.pool import _Worker as Worker
+from pipeline.scan.pool import START_SECONDS, Lost, Task, Worker
 
 
 class Resident:

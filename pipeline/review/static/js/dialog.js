@@ -1,16 +1,20 @@
 import { button, h } from "./dom.js";
+import { keepFocus } from "./router.js";
 
 /** Shows `build(close)` modally; resolves to what `close` is given, or to undefined when dismissed. */
 export function openDialog(title, build, kind = "sheet") {
   return new Promise((resolve) => {
     const dialog = h(`dialog.${kind}`, { "aria-label": title });
+    const returnFocus = keepFocus();
     const close = (result) => {
+      if (!dialog.isConnected) return;
       dialog.close();
       dialog.remove();
+      returnFocus();
       resolve(result);
     };
     dialog.append(h("div.inside", {}, kind === "sheet" && h("h2", {}, title), build(close)));
-    dialog.addEventListener("close", () => close());
+    for (const type of ["cancel", "close"]) dialog.addEventListener(type, () => close());
     dialog.addEventListener("pointerdown", ({ target }) => target === dialog && close());
     document.body.append(dialog);
     dialog.showModal();

@@ -43,11 +43,19 @@ function pressed(event) {
   return event.repeat || localStorage.getItem(OFF) ? null : event.key.toLowerCase();
 }
 
+function enterGrid(event) {
+  const tile = [...document.querySelectorAll("main .tile")].find((each) => each.getBoundingClientRect().top > 0);
+  if (!tile || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  tile.focus();
+}
+
 /** A shortcut presses the last usable control that declares it, so that the keys and the screen cannot disagree. */
 export function listen() {
   addEventListener("keydown", (event) => {
     const key = !event.defaultPrevented && pressed(event);
     if (!key) return;
+    if (event.target.matches("main, body") && ["ArrowDown", "ArrowRight"].includes(key)) enterGrid(event);
     const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
     const controls = scope.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(key)}"]:not(:disabled)`);
     const control = [...controls].findLast((each) => !each.closest("[hidden]"));

@@ -1,6 +1,7 @@
 import { undo } from "./actions.js";
 import { button, fill, h, icon } from "./dom.js";
 import { listen, showHelp } from "./keys.js";
+import { pick } from "./picker.js";
 import { go, href, start } from "./router.js";
 import { history } from "./screens/history.js";
 import { findField, people } from "./screens/people.js";
@@ -18,15 +19,16 @@ function tab([screen, text], index) {
   return h("a", attributes, icon(screen), h("span", {}, text), screen === "suggestions" && h("span.badge"));
 }
 
-function find() {
-  if (!findField.isConnected) go("people", { find: 1 });
-  findField.focus();
+async function find() {
+  if (findField.isConnected) return findField.focus();
+  const choice = await pick({ title: "Go to…", placeholder: "Find a person" });
+  if (choice) go(`person/${choice.person.id}`);
 }
 
 fill(document.getElementById("tabs"), Object.entries(TABS).map(tab));
 fill(
   document.getElementById("tools"),
-  h("span.working", { hidden: true }, "Regrouping"),
+  h("span.working", { hidden: true, title: "Regrouping" }, h("span", {}, "Regrouping")),
   button("Find a person", find, { symbol: "find", key: "/", kind: "bare" }),
   button("Undo the last change", () => undo(), { symbol: "undo", key: "u", kind: "bare" }),
   button("Keyboard shortcuts", showHelp, { symbol: "keyboard", key: "?", kind: "bare" }),

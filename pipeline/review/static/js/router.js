@@ -39,22 +39,27 @@ function where() {
 function remember() {
   const focused = document.activeElement;
   const grids = [...main.querySelectorAll(".grid")];
-  const grid = focused.closest(".grid");
+  // If the focused tile goes, the next one that is still there takes over, or else the one before.
+  const keys = [...(focused.closest(".grid")?.children ?? [focused])].map((each) => each.dataset.key);
+  const index = keys.indexOf(focused.dataset.key);
   return {
     scroll: scrollY,
-    focus: main.contains(focused) && focused.dataset.key,
-    grid: grid && [grid.dataset.name, [...grid.children].indexOf(focused)],
+    focus: main.contains(focused) && [...keys.slice(index), ...keys.slice(0, index).reverse()],
     loaded: Object.fromEntries(grids.map((each) => [each.dataset.name, each.children.length])),
   };
 }
 
-function restore({ scroll = 0, focus, grid } = {}) {
-  scrollTo(0, scroll);
+function refocus({ focus } = {}) {
   if (document.querySelector("dialog[open]")) return;
-  const find = (name, value) => value && main.querySelector(`[data-${name}="${CSS.escape(value)}"]`);
-  const tiles = find("name", grid?.[0])?.children;
-  const target = find("key", focus) || tiles?.[Math.min(grid[1], tiles.length - 1)];
+  const keyed = new Map([...main.querySelectorAll("[data-key]")].map((each) => [each.dataset.key, each]));
+  const target = focus && keyed.get(focus.find((key) => keyed.has(key)));
   if (target || !document.activeElement.closest("header")) (target || main).focus({ preventScroll: true });
+}
+
+/** A function that puts the focus back where it is now, even if the screen is redrawn meanwhile. */
+export function keepFocus() {
+  const [place, address] = [remember(), location.hash];
+  return () => place.focus && address === location.hash && refocus(place);
 }
 
 function failure(error) {
@@ -66,7 +71,7 @@ function failure(error) {
  * Draws the screen that the address names. The old one stays until the new one is ready.
  *
  * A screen gives a `title` and its `content`, and may give `paint` (fills content that it keeps between
- * redraws), `tab`, `focus`, and `steady` (changes in the library do not redraw it).
+ * redraws), `tab`, and `steady` (changes in the library do not redraw it).
  */
 export async function refresh() {
   const mine = ++turn;
@@ -92,6 +97,6 @@ export async function refresh() {
   main.ariaBusy = "false";
   main.toggleAttribute("data-live", !screen.steady);
   if (arriving) document.activeElement.blur();
-  restore(place);
-  if (screen.focus) screen.focus.focus();
+  scrollTo(0, place?.scroll ?? 0);
+  refocus(place);
 }

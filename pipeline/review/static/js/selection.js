@@ -33,7 +33,7 @@ export class Selection {
     this.bar.hidden = !this.active;
     fill(this.bar, this.active && [
       button("Clear the selection", () => this.set(chosen, false), { symbol: "close", key: "Escape", kind: "bare" }),
-      h("strong", {}, `${number(chosen.length)} selected`),
+      h("strong", {}, number(chosen.length), h("span", {}, " selected")),
       ...this.#actions(chosen),
     ]);
   }

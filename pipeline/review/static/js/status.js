@@ -39,14 +39,18 @@ function undisturbed() {
   return main && !engaged && performance.now() - touched > IDLE_MS;
 }
 
+export async function readStatus() {
+  Object.assign(status, await get("status"));
+  show();
+}
+
 export async function update() {
   try {
-    Object.assign(status, await get("status"));
+    await readStatus();
   } catch (error) {
     lost = true;
     return announce("problem", icon("warning"), error.message);
   }
-  show();
   drawn ??= status.version;
   if ((lost || drawn !== status.version) && undisturbed()) {
     [drawn, lost] = [status.version, false];

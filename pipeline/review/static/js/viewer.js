@@ -105,7 +105,6 @@ export async function view(stops, index) {
     redraw();
   };
   addEventListener("decided", redraw);
-  const opener = document.activeElement.dataset.key;
   await openDialog("Photo", (close) => {
     dismiss = close;
     redraw();
@@ -121,8 +120,6 @@ export async function view(stops, index) {
     return [stage, fill(aside, tools, panel), h("div.toasts", { role: "status" })];
   }, "viewer");
   removeEventListener("decided", redraw);
-  // A decision made in here redraws the screen behind, and with it the tile that the browser would return to.
-  if (opener) document.querySelector(`main [data-key="${CSS.escape(opener)}"]`)?.focus();
 }
 
 export const viewFace = (face, faces) => view(faces.map(({ id, photo }) => ({ photo, face: id })), faces.indexOf(face));

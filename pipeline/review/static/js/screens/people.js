@@ -5,7 +5,7 @@ import { count, joined, number } from "../format.js";
 import { grid, paged } from "../grid.js";
 import { amend, go, href } from "../router.js";
 import { Selection } from "../selection.js";
-import { status } from "../status.js";
+import { readStatus, status } from "../status.js";
 import { faceTile, personTile } from "../tiles.js";
 import { viewFace } from "../viewer.js";
 
@@ -61,6 +61,7 @@ async function peopleShelf(shelf, { q, rare }, loaded) {
   const [often, seldom] = await Promise.all([
     list(q ? "all" : shelf, "People", { seen: folding ? "often" : null }),
     folding && list(shelf, "Rarely seen", { seen: "rarely" }),
+    !q && readStatus(),
   ]);
   const folded = seldom?.page?.total;
   if (!often.page.total && !folded) {
@@ -105,5 +106,5 @@ export async function people({ values, loaded, arriving }) {
     fill(top.querySelector("p"), joined(count(status.people, "person", "people"), named, count(status.photos, "photo")));
     fill(body, segments("Shelf", values.q ? null : shelf, choices), shown);
   };
-  return { title: "People", content, paint, focus: values.find && arriving && findField };
+  return { title: "People", content, paint };
 }

@@ -1,0 +1,206 @@
+"""Times every screen and action of the review page, in Chromium, on a large library.
+
+    python -m benchmarks.review [--faces 100000] [--table FILE | --library DIR] [--repeats 5]
+
+A time runs from the key press or click to the first frame with the result and its visible faces or photo.
+The server regroups in the background meanwhile, as it does for a user. The library's photos are stand-ins,
+so some 12-megapixel JPEGs are scanned in for the steps that show or measure a whole photo.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import skimage.data
+from PIL import ExifTags, Image
+
+from benchmarks.browser import chromium, serving
+from benchmarks.libraries import add_table, big_table
+from pipeline.grouping import regroup
+from pipeline.library import Library
+from pipeline.library.people import list_people
+
+PHOTOS_A_TURN = 4
+TARGET_MS = 200
+
+# Waits in the page, since a round trip to this script would add its own delay.
+STOPWATCH = """
+const frame = () => new Promise(requestAnimationFrame);
+const waiting = (img) => !(img.src && img.complete) && img.getBoundingClientRect().top < innerHeight;
+for (const type of ["keydown", "click", "pointerup", "change"]) {
+  addEventListener(type, (event) => window.watch?.(event.timeStamp), true);
+}
+window.arm = (selector, images) => {
+  const old = new Set(document.querySelectorAll(selector));
+  window.times = null;
+  window.watch = async (start) => {
+    window.watch = null;
+    performance.clearResourceTimings();
+    while (![...document.querySelectorAll(selector)].some((each) => !old.has(each))) await frame();
+    while ([...document.querySelectorAll(images)].some(waiting)) await frame();
+    await frame();
+    const calls = performance.getEntriesByType("resource").filter(({ name }) => name.includes("/api/"));
+    window.times = [performance.now() - start, Math.max(0, ...calls.map(({ duration }) => duration))];
+  };
+};
+"""
+FACES = "img[src^=faces], .picture img"
+
+
+class Stopwatch:
+    def __init__(self, page) -> None:
+        self.page = page
+        self.times = defaultdict(list)
+
+    def time(self, step: str, action, shown: str, images: str = FACES) -> None:
+        """`action` is a key or a function, and `shown` selects an element that it makes."""
+        self.page.evaluate("(given) => arm(...given)", [shown, images])
+        if isinstance(action, str):
+            self.page.keyboard.press(action)
+        else:
+            action()
+        self.record(step)
+
+    def record(self, step: str) -> None:
+        self.times[step].append(self.page.wait_for_function("() => window.times").json_value())
+        if (refusal := self.page.locator(".toast.failed")).count():
+            raise RuntimeError(f"{step}: {refusal.inner_text()}")
+
+    def go(self, step: str, address: str, shown: str, images: str = FACES) -> None:
+        script = "(hash) => { watch(performance.now()); location.hash = hash }"
+        self.time(step, lambda: self.page.evaluate(script, f"#/{address}"), shown, images)
+
+    def type(self, text: str) -> None:
+        self.page.get_by_role("combobox").fill(text)
+        self.page.wait_for_selector(".option[aria-selected=true]")
+
+
+def people_screen(watch: Stopwatch, url: str, turn: int) -> None:
+    page = watch.page
+    page.goto("about:blank")
+    page.goto(url, wait_until="commit")
+    watch.record("Open the page")
+    tiles = page.locator(".tile")
+    tiles.nth(turn).press("n")
+    watch.type(f"Name {turn}")
+    watch.time("Name", "Enter", ".tile")
+    tiles.nth(10).press("Shift+ArrowRight")
+    watch.time("Merge two people", "m", ".tile")
+    watch.time("Undo", "u", ".tile")
+    tiles.nth(20).focus()
+    watch.time("Ignore", "i", ".tile")
+    page.keyboard.press("/")
+    watch.time("Find by name", "n", ".tile")
+    watch.go("Unsorted faces", "people?shelf=unsorted", ".segments")
+    watch.go("People", "people", ".tile")
+
+
+def person_screen(watch: Stopwatch, largest: int, other: int) -> None:
+    page = watch.page
+    watch.go("The largest person, by date", f"person/{largest}", ".profile")
+    watch.go("The largest person, least certain first", f"person/{largest}?order=doubt", ".profile")
+    page.locator(".tile").first.press("m")
+    watch.type(f"#{other}")
+    watch.time("Move a face", "Enter", ".profile")
+    watch.time("Not a face", "x", ".profile")
+    watch.time("Propose a split", "s", ".sides")
+    watch.time("Split", "s", ".profile")
+
+
+def suggestions_screen(watch: Stopwatch) -> None:
+    watch.time("Suggestions", "2", ".question")
+    for step, key in [("Yes", "y"), ("No", "n"), ("Skip", "s"), ("Back", "b")]:
+        watch.time(f"Suggestion: {step.lower()}", key, ".question")
+
+
+def photo_screens(watch: Stopwatch, together: str, query: Path, turn: int) -> None:
+    page = watch.page
+    watch.go(
+        "Photos of two people between dates",
+        f"photos?with={together}&from=1990&to=2090",
+        ".filters + div > *",
+    )
+    watch.time("History", "5", ".decisions")
+    # Each turn shows photos that no earlier one has put in the server's cache.
+    year = f"photos?from={1950 + turn}&to={1950 + turn}"
+    step = f"Photos, with {PHOTOS_A_TURN} previews of 12 MP files"
+    watch.go(step, year, ".photos", ".photos img")
+    page.locator(".tile").first.focus()
+    watch.time("A whole 12 MP photo", "Enter", ".picture")
+    with page.expect_response("**/api/warm"):
+        page.keyboard.press("a")
+    page.keyboard.press("Enter")
+    watch.type("")
+    watch.time("Mark a missed face", "Enter", ".present")
+    page.keyboard.press("Escape")
+    with page.expect_response("**/api/warm"):
+        watch.time("Search", "4", ".drop")
+    watch.time("Search by a 12 MP image", lambda: page.set_input_files("[type=file]", query), ".match")
+    watch.time("Photos", "3", ".photos")
+
+
+def write_photos(folder: Path, repeats: int) -> list[Path]:
+    """Grain makes them weigh what a camera's files do."""
+    folder.mkdir()
+    portrait = np.asarray(Image.fromarray(skimage.data.astronaut()[:384]).resize((4000, 3000)))
+    grain = np.random.default_rng(0).integers(-8, 9, (3000, 4000, 1), np.int16)
+    image = Image.fromarray((portrait + grain).clip(0, 255).astype(np.uint8))
+    for number in range(PHOTOS_A_TURN * repeats):
+        exif = Image.Exif()
+        taken = f"{1950 + number % repeats}:06:15 12:{number % 60:02}:07"
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+        image.save(folder / f"{number}.jpg", quality=88, exif=exif)
+    return sorted(folder.iterdir())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--faces", type=int, default=100_000)
+    parser.add_argument("--table", type=Path, help="a face table to build the library from")
+    parser.add_argument("--library", type=Path, help="a library to copy instead")
+    parser.add_argument("--repeats", type=int, default=5, choices=range(1, 10))
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        root = Path(scratch)
+        folder = root / "library"
+        if given.library:
+            shutil.copytree(given.library, folder)
+        photos = write_photos(root / "large", given.repeats)
+        with Library(folder, create=True) as library:
+            if not given.library:
+                add_table(library, big_table(given.faces, root, given.table), root / "photos")
+            scan = [sys.executable, "-m", "pipeline.cli", "scan", root / "large", "--library", folder]
+            subprocess.run(scan, check=True, capture_output=True)
+            regroup(library)
+            faces, (largest, other) = (
+                library.value("SELECT count(*) FROM faces"),
+                list_people(library, limit=2),
+            )
+        with serving(folder) as url, chromium() as browser:
+            page = browser.new_page(viewport={"width": 1280, "height": 800})
+            page.set_default_timeout(120_000)
+            page.add_init_script(STOPWATCH + f"arm('.tile', '{FACES}'); watch(0);")
+            watch = Stopwatch(page)
+            for turn in range(given.repeats):
+                people_screen(watch, url, turn)
+                person_screen(watch, largest.id, other.id)
+                suggestions_screen(watch)
+                photo_screens(watch, f"{largest.id},{other.id}", photos[turn], turn)
+
+    print(f"{faces:,} faces, the largest person {largest.faces:,}; milliseconds over {given.repeats} turns\n")
+    print(f"| Step | Median | Worst | Slowest request, median | Within {TARGET_MS} |\n|---|--:|--:|--:|---|")
+    for step, times in watch.times.items():
+        whole, request = zip(*times, strict=True)
+        median = statistics.median(whole)
+        cells = [f"{value:.0f}" for value in (median, max(whole), statistics.median(request))]
+        print(f"| {step} | {' | '.join(cells)} | {'yes' if median <= TARGET_MS else 'NO'} |")
+
+
+if __name__ == "__main__":
+    main()
