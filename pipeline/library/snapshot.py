@@ -38,7 +38,9 @@ def take_snapshot(library: Library, columns: Columns | None = None) -> Snapshot:
         columns = dict(columns or unpack(library) or read_measurements(db))
         ids = columns.pop("id")
         columns.setdefault("embedding", np.empty((0, 0), np.float32))
-        faces = Faces(**columns | {name: _codes(columns[name]) for name in ("folder", "camera")})
+        for name in ("folder", "camera"):
+            columns[name] = _codes(columns[name])
+        faces = Faces(**columns)
         state = numbers(
             db,
             """SELECT face, coalesce(person, -1), coalesce(confidence, -1), placed,
