@@ -5,25 +5,32 @@ import numpy as np
 
 from features.arrays import Floats, Pixels
 
+TINTS = 5
+"""Bins along each of CIELAB's two colour axes."""
+VIVID = 25
+"""The distance from grey at which the outermost bins lie. Beyond it the light matters more than the dye."""
 
-def histogram(pixels: Pixels, weights: Floats, lightness: int, chroma: int, span: float = 40) -> Floats:
-    """Weighted counts in `lightness` x `chroma` x `chroma` CIELAB bins, summing to 1.
+
+def histogram(pixels: Pixels, weights: Floats, shades: int) -> Floats:
+    """Weighted counts in `shades` x `TINTS` x `TINTS` CIELAB bins, summing to 1.
 
     Each pixel is shared between the bins around it, so a colour near a border does not jump.
     """
-    lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).reshape(-1, 3).astype(np.float32)
-    tint = (lab[:, 1:] - 128) / span
-    tint = np.sign(tint) * np.abs(tint).clip(max=1) ** 0.75 / 2 + 0.5
-    light, a, b = (
-        _shares(lab[:, 0] / 255, lightness),
-        _shares(tint[:, 0], chroma),
-        _shares(tint[:, 1], chroma),
-    )
-    counts = (light * weights.reshape(-1, 1)).T @ (a[:, :, None] * b[:, None, :]).reshape(len(lab), -1)
-    shares: Floats = (counts / counts.sum()).ravel().astype(np.float32)
+    lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).reshape(-1, 3)
+    light = _shares(_LEVELS / 255, shades)[lab[:, 0]] * weights.reshape(-1, 1)
+    tint = _TINT_SHARES[lab[:, 1], :, None] * _TINT_SHARES[lab[:, 2], None, :]
+    counts = (light.T @ tint.reshape(len(lab), -1)).ravel()
+    shares: Floats = (counts / counts.sum()).astype(np.float32)
     return shares
 
 
 def _shares(values: Floats, bins: int) -> Floats:
-    shares: Floats = (1 - np.abs(values[:, None] * (bins - 1) - np.arange(bins, dtype=np.float32))).clip(0)
-    return shares
+    """How each value from 0 to 1 is shared among `bins`."""
+    return (1 - np.abs(values[:, None] * (bins - 1) - np.arange(bins))).clip(0).astype(np.float32)
+
+
+_LEVELS = np.arange(256, dtype=np.float32)
+# The power narrows the bins near grey, where most clothes and walls are.
+_TINT_SHARES = _shares(
+    0.5 + np.sign(_LEVELS - 128) * (abs(_LEVELS - 128) / VIVID).clip(max=1) ** 0.75 / 2, TINTS
+)

@@ -45,6 +45,12 @@ class Detection:
         across, down = self.landmarks[3:].mean(axis=0) - self.landmarks[:2].mean(axis=0)
         return math.atan2(-across, down)
 
+    @cached_property
+    def axes(self) -> Points:
+        """Unit vectors across the face and down it."""
+        cos, sin = math.cos(self.roll), math.sin(self.roll)
+        return np.array([[cos, sin], [-sin, cos]])
+
     @property
     def turns(self) -> int:
         """`roll` in whole quarter turns, from 0 to 3."""

@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import cv2
-import numpy as np
 
 from features.arrays import Pixels
 from features.detections import Detection, assumed_in, distinct, same_face
-from features.picture import turned
 from features.pyramid import Pyramid, frame_around
 from features.records import Box
 
@@ -87,10 +85,7 @@ class Finder:
         return surest.turns if surest and surest.score >= SURE else 0
 
     def _quick_look(self, photo: Pyramid, view: int, turns: int) -> list[Detection]:
-        scale = photo.view_scale(view)
-        pixels = turned(photo.view(scale), (1, 8, 3, 6)[turns])
-        size = pixels.shape[1], pixels.shape[0]
-        frame = frame_around(np.array(photo.size) / 2, 1 / scale, turns * QUARTER, size)
+        pixels, frame = photo.turned_view(view, turns)
         return [hint.placed(frame) for hint in self._detect(pixels, HINT)]
 
     def _settled(self, photo: Pyramid, hint: Detection) -> Detection | None:

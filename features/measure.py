@@ -7,17 +7,19 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from features import appearance
 from features.arrays import Floats
+from features.clothing import clothing
 from features.decode import decode
 from features.detections import Detection
 from features.errors import UnreadablePhotoError
 from features.face_model import FaceModel
+from features.head import head
 from features.metadata import read_metadata
 from features.model_files import prepare
 from features.pyramid import Pyramid
 from features.records import Box, Face, Photo
 from features.scene import scene
+from features.thumbnail import thumbnail
 
 ENOUGH_PIXELS = 1_400_000
 """The least a large photo is reduced to: about a 1600 px view."""
@@ -68,16 +70,10 @@ class Measurer:
         return self._faces(_sharp_enough(data, photo, found), found, boxes)
 
     def _faces(self, photo: Pyramid, found: list[Detection], boxes: Sequence[Box]) -> tuple[Face, ...]:
+        rows = zip(boxes, found, self._embed(photo, found), clothing(photo, found), strict=True)
         return tuple(
-            Face(
-                box,
-                face.score,
-                embedding,
-                appearance.clothing(photo, face, found),
-                appearance.head(photo, face, found),
-                appearance.thumbnail(photo, face),
-            )
-            for box, face, embedding in zip(boxes, found, self._embed(photo, found), strict=True)
+            Face(box, face.score, embedding, clothes, head(photo, face), thumbnail(photo, face))
+            for box, face, embedding, clothes in rows
         )
 
 

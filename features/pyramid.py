@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from features.arrays import Pixels
+from features.picture import turned
 
 Frame = NDArray[np.float64]
 """A 2 x 3 similarity transform from a crop's coordinates to the original's. Pixel edges are whole numbers."""
@@ -26,9 +27,12 @@ class Pyramid:
         """The length that faces are sized against: the longer side, unless the photo is a panorama."""
         self._levels = [(pixels, np.array(pixels.shape[1::-1]) / size)]
 
-    def view_scale(self, side: int) -> float:
-        """The scale, never above 1, at which `reach` is `side` pixels."""
-        return min(1, side / self.reach, math.sqrt(LARGEST_VIEW / math.prod(self.size)))
+    def turned_view(self, reach: int, turns: int) -> tuple[Pixels, Frame]:
+        """The whole photo at no more than `reach`, turned anticlockwise by quarter `turns`."""
+        scale = min(1, reach / self.reach, math.sqrt(LARGEST_VIEW / math.prod(self.size)))
+        pixels = turned(self.view(scale), (1, 8, 3, 6)[turns])
+        size = pixels.shape[1], pixels.shape[0]
+        return pixels, frame_around(np.array(self.size) / 2, 1 / scale, turns * math.pi / 2, size)
 
     def view(self, scale: float) -> Pixels:
         """The whole photo at `scale` times its original size."""

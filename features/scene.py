@@ -8,6 +8,8 @@ from features.colours import histogram
 from features.pyramid import Pyramid
 
 GRID = 32
+"""Points sampled along each side."""
+SHADES = 4
 
 
 def scene(photo: Pyramid) -> Floats:
@@ -15,4 +17,4 @@ def scene(photo: Pyramid) -> Floats:
     pixels = cv2.resize(
         photo.view(min(1, GRID / min(photo.size))), (GRID, GRID), interpolation=cv2.INTER_AREA
     )
-    return histogram(pixels, np.ones(GRID * GRID, np.float32), 4, 5)
+    return histogram(pixels, np.ones(GRID * GRID, np.float32), SHADES)
