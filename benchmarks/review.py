@@ -159,6 +159,16 @@ def write_photos(folder: Path, repeats: int) -> list[Path]:
     return sorted(folder.iterdir())
 
 
+def fit_clothing(library: Library) -> None:
+    """Pads a table's clothing histograms with empty bins, to the length of those that a scan measures."""
+    size = library.value("SELECT length(clothing) FROM vectors WHERE clothing NOT NULL ORDER BY face DESC")
+    library.db.execute(
+        """UPDATE vectors SET clothing = substr(CAST(clothing || zeroblob(?1) AS BLOB), 1, ?1)
+        WHERE length(clothing) != ?1""",
+        (size,),
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--faces", type=int, default=100_000)
@@ -177,6 +187,7 @@ def main() -> None:
                 add_table(library, big_table(given.faces, root, given.table), root / "photos")
             scan = [sys.executable, "-m", "pipeline.cli", "scan", root / "large", "--library", folder]
             subprocess.run(scan, check=True, capture_output=True)
+            fit_clothing(library)
             regroup(library)
             faces, (largest, other) = (
                 library.value("SELECT count(*) FROM faces"),

@@ -5,7 +5,7 @@ from scipy.cluster.hierarchy import linkage
 
 from refine.arrays import Floats, Ints, Mask, unit_rows
 
-SAMPLE = 600
+SAMPLE = 400
 """Faces that the tree is built on. Building it is quadratic, and the proposal must come at a click."""
 SIZE_WEIGHT = 3.0
 """A side of this many faces counts half: a lone odd face is more often a bad shot than another person."""

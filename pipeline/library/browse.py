@@ -1,6 +1,7 @@
 """What the review page and `facekin photos` read: people, faces and photos, a page at a time."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
@@ -64,7 +65,8 @@ def people(library: Library, shelf: Shelf, seen: Seen, text: str, window: Window
     if not (wanted := _searchable(text)):
         return _page(library, _PERSON, f"people WHERE {where}", order, window)
     library.db.create_function("searchable", 1, _searchable, deterministic=True)
-    number = "?1 IN ('' || id, '#' || id, 'person ' || id)"
+    digits = re.fullmatch(r"(?:#|person )?([0-9]{1,18})", wanted)
+    number = f"id = {int(digits[1]) if digits else 0}"
     where += f" AND (name NOT NULL AND instr(searchable(name), ?1) OR {number})"
     order = f"{number} DESC, searchable(name) = ?1 DESC, instr(searchable(name), ?1) = 1 DESC, {order}"
     return _page(library, _PERSON, f"people WHERE {where}", order, window, wanted)
@@ -111,10 +113,11 @@ def sample_faces(library: Library, person: Person, typical: int, size: int) -> l
     return sorted(rows, key=lambda row: chosen.index(row["id"]))
 
 
-def embedded_faces(library: Library, person: int) -> list[Row]:
-    """A person's faces with their embeddings, less any that wait for a change of model to reach them."""
+def embedded_faces(library: Library, person: int) -> list[tuple[int, int, bytes]]:
+    """A person's faces, photos and embeddings, less any that wait for a change of model to reach them."""
     source = f"{_MEMBERS} CROSS JOIN vectors USING (face) WHERE person = ? AND face_model = ?"
-    return _rows(library, f"SELECT {_FACE}, embedding FROM {source}", person, library.get("face_model"))
+    query = f"SELECT face, members.photo, embedding FROM {source}"
+    return library.db.execute(query, (person, library.get("face_model"))).fetchall()
 
 
 def thumbnail(library: Library, face: int) -> bytes | None:

@@ -17,13 +17,13 @@ from pipeline.library.suggestions import open_suggestions
 from pipeline.review.given import Given, NotFoundError
 from pipeline.review.originals import SIDES, Previews, original
 from pipeline.review.regrouper import Regrouper
+from pipeline.review.views import COUNTED_QUESTIONS
 from pipeline.search.measuring import Measuring
 
 if TYPE_CHECKING:
     from pipeline.search.stored_index import StoredIndex
     from refine.index import FaceIndex
 
-COUNTED_QUESTIONS = 100
 SEARCH_PHOTOS = 100
 SMALLEST_MARK = 8
 """Pixels."""

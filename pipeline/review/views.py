@@ -11,6 +11,8 @@ from pipeline.library.suggestions import open_suggestions
 from pipeline.review.given import Given, NotFoundError
 from pipeline.search.photos import photo_filter
 
+COUNTED_QUESTIONS = 100
+"""Past this the page says "99+", since counting thousands would slow each answer."""
 SHOWN_FACES = 5
 """On each side of a question."""
 
@@ -47,9 +49,9 @@ def split(library: Library, given: Given) -> Row:
     faces = browse.embedded_faces(library, who.id)
     if len(faces) < 2:
         raise NotFoundError("a person needs at least two faces to be split")
-    embedding = np.frombuffer(b"".join(face.pop("embedding") for face in faces), np.float32)
-    sides = propose_split(embedding.reshape(len(faces), -1), np.array([face["photo"] for face in faces]))
-    staying, leaving = ([faces[row] for row in side.tolist()] for side in sides)
+    ids, photos, packed = zip(*faces, strict=True)
+    embedding = np.frombuffer(b"".join(packed), np.float32).reshape(len(faces), -1)
+    staying, leaving = (np.array(ids)[side].tolist() for side in propose_split(embedding, np.array(photos)))
     return {"person": who._asdict(), "staying": staying, "leaving": leaving}
 
 
@@ -58,7 +60,8 @@ def question(library: Library, given: Given) -> Row:
     # Regrouping changes the faces that stand for a question, so a skip is remembered by whose they are.
     owners = [browse.person_of(library, face) for face in given.numbers("skipped")]
     skipped = set(map(frozenset, zip(owners[::2], owners[1::2], strict=False)))
-    left = [each for each in open_suggestions(library) if frozenset((each.a, each.b)) not in skipped]
+    first = open_suggestions(library, len(skipped) + COUNTED_QUESTIONS)
+    left = [each for each in first if frozenset((each.a, each.b)) not in skipped]
     if not left:
         return {"question": None, "total": 0}
     best = left[0]

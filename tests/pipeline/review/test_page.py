@@ -197,7 +197,7 @@ def test_the_proposed_split_can_be_adjusted(page, library):
     tile(page, 2).press("s")
     leaving = page.get_by_role("listbox", name="Becomes a new person").get_by_role("option")
     expect(leaving).to_have_count(3)
-    leaving.filter(has_text="Jun").click()
+    leaving.get_by_label(f"Face {faces_of(library, 2)[5]}").click()
     page.get_by_role("button", name="Split", exact=True).click()
     expect(page.locator("h1")).to_have_text("Person 2")
     assert photos_of(library, 2) == [1, 2, 3, 4, 5, 6]

@@ -1,16 +1,16 @@
 import { decide } from "../actions.js";
 import { get } from "../api.js";
-import { button, fill, h, heading } from "../dom.js";
+import { button, faceImage, fill, h, heading } from "../dom.js";
 import { count, label } from "../format.js";
 import { grid } from "../grid.js";
 import { go } from "../router.js";
-import { faceTile } from "../tiles.js";
 
 const PAGE = 30;
+const tile = ({ id }) => h("div.frame", { role: "img", "aria-label": `Face ${id}` }, faceImage(id));
 
 export async function split({ id }) {
   const { person, staying, leaving } = await get(`people/${id}/split`);
-  const sides = [staying, leaving];
+  const sides = [staying, leaving].map((faces) => faces.map((id) => ({ id })));
   const titles = [`Stays ${label(person)}`, "Becomes a new person"];
   const columns = h("div.sides");
   const leave = () => decide("split", { faces: sides[1].map((face) => face.id) }, () => `person/${id}`);
@@ -19,7 +19,7 @@ export async function split({ id }) {
   function column(faces, side) {
     const more = async (offset) => ({ items: faces.slice(offset, offset + PAGE), total: faces.length });
     const page = { items: faces.slice(0, PAGE), total: faces.length };
-    const tiles = grid({ name: titles[side], kind: "faces", page, more, draw: faceTile, open: (face) => cross(face, side) });
+    const tiles = grid({ name: titles[side], kind: "faces", page, more, draw: tile, open: (face) => cross(face, side) });
     return h("section.card", {}, h("h2", {}, h("bdi", {}, titles[side])), h("p.muted.lead", {}, count(faces.length, "face")), tiles);
   }
 

@@ -65,7 +65,7 @@ export async function suggestions({ arriving }) {
   const question = revisited ?? next.question;
   const backButton = button("Back", back, { symbol: "back", key: "b", kind: "quiet", disabled: !trail.length });
   const answered = trail.length - skipped.length;
-  const top = heading("Same person?", joined(`${count(next.total, "question")} left`, answered && `${answered} answered`, "those that fix the most faces come first"));
+  const top = heading("Same person?", joined(`${next.total > 99 ? "99+ questions" : count(next.total, "question")} left`, answered && `${answered} answered`, "those that fix the most faces come first"));
   if (!question) return { title: "Suggestions", content: [heading("Suggestions"), finished(skipped.length, backButton)] };
 
   const evidence = h(
