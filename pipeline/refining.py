@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from pipeline.library.snapshot import Snapshot
 from refine.arrays import by_size
-from refine.results import Grouping, Merges
+from refine.results import Grouping
 from refine.settings import Settings
 
 
@@ -16,8 +16,7 @@ def refine_snapshot(
 ) -> Grouping:
     """A whole grouping or, given the last one's calibration, an incremental one."""
     if not len(before.ids):
-        rows, values = np.empty(0, np.int64), np.empty(0)
-        return Grouping(rows, values, values > 0, rows, Merges(rows, rows, values), (), "")
+        return Grouping.empty()
     if calibration is None:
         from refine.grouping import group_faces
 

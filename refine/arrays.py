@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -28,3 +30,65 @@ def by_size(labels: Ints) -> Ints:
     )
     rank = np.argsort(np.lexsort((first, -sizes)))
     return np.where(sizes[cluster] > 1, rank[cluster], -1)
+
+
+def sum_by(groups: Ints, values: Floats, count: int, weights: Floats | None = None) -> Floats:
+    """The weighted sum of the rows of `values` in each of `count` groups."""
+    size = len(groups)
+    weights = np.ones(size, np.float32) if weights is None else weights.astype(np.float32)
+    return np.asarray(csr_array((weights, groups, np.arange(size + 1)), shape=(size, count)).T @ values)
+
+
+def dots(left: Floats, i: Ints, right: Floats, j: Ints) -> Floats:
+    """`left[i[k]] . right[j[k]]` for each k, in blocks that stay in the processor's cache."""
+    result = np.empty(len(i), np.float32)
+    for start in range(0, len(i), 2048):
+        part = slice(start, start + 2048)
+        np.einsum("ij,ij->i", left.take(i[part], 0), right.take(j[part], 0), out=result[part])
+    return result
+
+
+def components(count: int, i: Ints, j: Ints) -> Ints:
+    """Each node's connected component in the graph with edges from `i` to `j`."""
+    graph = csr_array((np.ones(len(i), bool), (i, j)), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1], np.int64)
+
+
+def united(groupings: list[Ints]) -> Ints:
+    """The finest grouping that keeps together whatever any of these does; -1 binds nothing."""
+    firsts = []
+    for labels in groupings:
+        _, first, group = np.unique(with_singletons(labels), return_index=True, return_inverse=True)
+        firsts.append(first[group])
+    count = len(firsts[0])
+    return components(count, np.tile(np.arange(count), len(firsts)), np.concatenate(firsts))
+
+
+def ranks(counts: Ints) -> tuple[Ints, Ints]:
+    """For runs of the given lengths laid end to end: each element's run, and its place in that run."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
+
+
+def run_starts(keys: Ints) -> Ints:
+    """Where each run of equal keys begins."""
+    return np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))
+
+
+def distinct(keys: Ints) -> Ints:
+    """Sorted distinct keys; on millions of integers this is several times faster than `np.unique`."""
+    keys = np.sort(keys)
+    return keys[run_starts(keys)]
+
+
+def find(sorted_keys: Ints, keys: Ints) -> Ints:
+    """Each key's position in `sorted_keys`, or -1."""
+    if not len(sorted_keys):
+        return np.full(keys.shape, -1)
+    position = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[position] == keys, position, -1)
+
+
+def ratio(top: Floats | Ints, bottom: Floats | Ints) -> Floats:
+    """`top / bottom`, and NaN where `bottom` is not above 0."""
+    return np.asarray(top / np.where(bottom > 0, bottom, np.nan), np.float32)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from refine.arrays import Floats, Ints, Mask
+from refine.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,3 +58,17 @@ class Known:
     """(m, 2) rows of faces that are two people."""
     excluded: Mask | None = None
     """Faces to leave ungrouped, such as false detections."""
+
+    def check(self, count: int) -> None:
+        for name in ("name", "same", "excluded"):
+            if (column := getattr(self, name)) is not None and len(column) != count:
+                raise InputError(f"known {name} has {len(column)} rows, but there are {count} faces")
+        if ((self.different < 0) | (self.different >= count)).any():
+            raise InputError(f"known-different pairs must be rows from 0 to {count - 1}")
+
+    def left_out(self, count: int) -> Mask:
+        return np.zeros(count, bool) if self.excluded is None else self.excluded
+
+    def bound(self, count: int) -> Mask:
+        """The faces whose person the user has given."""
+        return np.any([np.zeros(count), *(c >= 0 for c in (self.name, self.same) if c is not None)], axis=0)

@@ -1,38 +1,57 @@
 """Faces in, people out."""
 
 import numpy as np
-from scipy.sparse import coo_array
 
-from refine.arrays import Ints, by_size, unit_rows, with_singletons
+from refine.album import build_album
+from refine.arrays import Ints, by_size, with_singletons
 from refine.bases import base_clusters
+from refine.calibration import Calibration
+from refine.classifier import Classifier, classifier_for
+from refine.errors import InputError
+from refine.evidence import Witness
 from refine.faces import Faces, Known
-from refine.neighbours import nearest
-from refine.results import Grouping, Merges, Suggestion
+from refine.loop import MergeLoop
+from refine.results import Grouping
 from refine.settings import Settings
 from refine.space import build_space
+from refine.start import start_clusters
+from refine.suggestions import suggest
 
 
 def group_faces(
-    faces: Faces, settings: Settings | None = None, known: Known | None = None, base: Ints | None = None
+    faces: Faces,
+    settings: Settings | None = None,
+    known: Known | None = None,
+    base: Ints | None = None,
+    *,
+    classifier: Classifier | None = None,
 ) -> Grouping:
-    space, known, count = build_space(faces), known or Known(), len(faces)
-    base = base_clusters(space, settings or Settings()) if base is None else base
-    labels = np.array(base)
-    for offset, bound in enumerate((known.same, known.name), 1):
-        if bound is not None:
-            labels = np.where(bound >= 0, bound + offset * count, labels)
-    if known.excluded is not None:
-        labels = np.where(known.excluded, -1, labels)
-    clusters = with_singletons(labels)
-    first = np.unique(clusters, return_index=True)[1]
-    members = coo_array((np.ones(count, np.float32), (clusters, np.arange(count))), shape=(len(first), count))
-    rows, cosines = nearest(unit_rows(members @ space.unit), 1)
-    suggestions = tuple(
-        Suggestion(int(first[a]), int(first[rows[a, 0]]), float(cosines[a, 0]), 1.0, ("similar faces",))
-        for a in np.flatnonzero((cosines > 0.45).any(axis=1))
-    )
-    labels, none = by_size(labels), np.empty(0, int)
-    confidence = np.where(labels < 0, np.nan, 1.0)
+    """Group faces by person.
+
+    `base` gives clusters to start from (negative is noise) in place of the method that the settings name.
+    `classifier` takes the place of the shipped one, as when a table must be scored by a prior that never saw it.
+    """
+    settings, known, given = settings or Settings(), known or Known(), base is not None
+    if not len(faces):
+        return Grouping.empty()
+    known.check(len(faces))
+    if base is not None and len(base) != len(faces):
+        raise InputError(f"there are {len(base)} base labels for {len(faces)} faces")
+    space = build_space(faces)
+    base = with_singletons(base_clusters(space, settings) if base is None else np.asarray(base))
+    witness = Witness(build_album(space, base, settings), known)
+    start = start_clusters(base, known, witness.constraints, trusted=given)
+    classifier = classifier or classifier_for(settings)
+    loop = MergeLoop(witness, classifier, start, closed=known.left_out(len(faces)))
+    loop.run(learn=settings.uses("bootstrap"))
+
+    labels = by_size(loop.clusters.label)
     return Grouping(
-        labels, confidence, space.usable, by_size(base), Merges(none, none, np.empty(0)), suggestions, "{}"
+        labels=labels,
+        confidence=np.where(labels < 0, np.nan, np.where(known.bound(len(faces)), 1, loop.confidence)),
+        usable=space.usable,
+        base=by_size(base),
+        merges=loop.merges,
+        suggestions=suggest(loop, np.ones(len(faces), bool)),
+        calibration=Calibration(space.metric, space.norms, classifier.voters).to_json(),
     )

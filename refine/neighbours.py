@@ -47,6 +47,11 @@ def nearest(unit: Floats, k: int) -> tuple[Ints, Floats]:
     return rows, cosines
 
 
+def nearest_to(unit: Floats, queries: Ints, k: int) -> tuple[Ints, Floats]:
+    """Like `nearest`, but exact, and only for the rows in `queries`."""
+    return _without_self(queries, *most_similar(unit[queries], unit, k + 1))
+
+
 def _without_self(queries: Ints, rows: Ints, cosines: Floats) -> tuple[Ints, Floats]:
     """Each list less the face itself or, where copies of the face pushed it out, less the last entry."""
     keep = rows != queries[:, None]

@@ -1,6 +1,9 @@
 """The output: a grouping, the merges that made it, and the near misses."""
 
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
 
 from refine.arrays import Floats, Ints, Mask
 
@@ -41,6 +44,11 @@ class Grouping:
     """Largest gain first."""
     calibration: str
     """What was learnt about the album, as JSON, for `extend_grouping` and `explain`."""
+
+    @classmethod
+    def empty(cls) -> Self:
+        rows, values = np.empty(0, np.int64), np.empty(0)
+        return cls(rows, values, values > 0, rows, Merges(rows, rows, values), (), "")
 
 
 @dataclass(frozen=True)

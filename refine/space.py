@@ -1,32 +1,69 @@
 """An album's faces, ready to compare."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, Mask, unit_rows
+from refine.arrays import Floats, Ints, Mask
 from refine.faces import Faces
+from refine.metric import Metric, fit_metric
 from refine.neighbours import nearest
+from refine.quality import blandness, good_length, passes_gate, relative_length
+
+NEIGHBOURS = 24
+
+
+class Norms(NamedTuple):
+    """What is usual in the album. A part of it is judged by the norms of the whole."""
+
+    good_length: float
+    """The length of a good face's embedding; 0 where length says nothing of quality."""
+    blandness: float
+    blandness_spread: float
+    width: float
+    """The median width of a face in pixels; 0 if unknown."""
 
 
 @dataclass(frozen=True)
 class Space:
     faces: Faces
     unit: Floats
-    """(n, d) embeddings of length 1."""
-    usable: Mask
-    """Faces that pass the quality gate."""
+    """(n, d) embeddings of length 1, under the album's metric."""
     neighbours: Ints
     """(n, k) rows of each face's nearest faces, best first."""
     similarity: Floats
     """(n, k) similarity to those, on the common scale."""
+    metric: Metric
+    norms: Norms
+
+    @cached_property
+    def length(self) -> Floats:
+        """Each embedding's length over a good one's; NaN where length says nothing of quality."""
+        return relative_length(self.faces, self.norms.good_length)
+
+    @cached_property
+    def usable(self) -> Mask:
+        """Faces that pass the quality gate."""
+        return passes_gate(self.faces, self.length)
 
     def rescale(self, cosine: Floats) -> Floats:
         """Cosines of `unit` rows on the scale common to all models: about 0 for strangers, 1 for a copy."""
-        return cosine
+        return self.metric.rescale(cosine)
 
 
 def build_space(faces: Faces) -> Space:
-    unit = unit_rows(faces.embedding)
-    usable = np.ones(len(faces), bool) if faces.score is None else ~(faces.score < 0.8)
-    return Space(faces, unit, usable, *nearest(unit, 24))
+    metric = fit_metric(faces)
+    unit = metric.project(faces.embedding)
+    neighbours, cosines = nearest(unit, NEIGHBOURS)
+    similarity = metric.rescale(cosines)
+    bland = blandness(faces, metric.centre)
+    widths = np.empty(0) if faces.box is None else faces.box[faces.box[:, 2] > 0, 2]
+    norms = Norms(
+        good_length(faces, np.max(similarity, axis=1, initial=-1)),
+        float(bland.mean()),
+        float(bland.std()),
+        float(np.median(widths)) if len(widths) else 0.0,
+    )
+    return Space(faces, unit, neighbours, similarity, metric, norms)

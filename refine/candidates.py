@@ -1,0 +1,55 @@
+"""Which clusters are worth comparing: a few for each, so that the work grows with the album, not its square."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from refine.arrays import Ints, Mask, distinct, dots, ranks, run_starts
+from refine.clusters import Clusters
+from refine.neighbours import EXACT_BELOW, nearest, nearest_to
+from refine.pairs import Pairs
+
+SIMILAR_CLUSTERS, SIMILAR_FACES, SCOUTS = 8, 6, 4
+"""Candidates come from this many nearest centroids, and from the nearest faces of a few members."""
+AROUND = np.array([-5, -3, -2, -1, 1, 2, 3, 5])
+"""They also come from the faces at these steps along the timeline."""
+KEPT = 5
+FLOOR, BEHIND = 0.1, 0.3
+"""No context makes up for a similarity under the floor, or this far behind the best candidate's."""
+BATCH = 4000
+
+
+def similar_clusters(clusters: Clusters, sources: Ints) -> Ints:
+    """For each face of `sources`, one face of each of the clusters nearest to its own. Faces outlast merges."""
+    if len(sources) * clusters.count < EXACT_BELOW**2:
+        found, _ = nearest_to(clusters.centroid, sources, SIMILAR_CLUSTERS)
+        near = np.repeat(np.arange(clusters.count)[:, None], found.shape[1], axis=1)
+        near[sources] = found
+    else:
+        near = nearest(clusters.centroid, SIMILAR_CLUSTERS)[0].astype(np.int64)
+    return clusters.order[clusters.start].astype(np.int32)[near][clusters.label]
+
+
+def candidates(clusters: Clusters, sources: Ints, similar: Ints, closed: Mask) -> Iterator[Pairs]:
+    """Batches of pairs from each of `sources` to its best candidates, none of them `closed`."""
+    album = clusters.album
+    for start in range(0, len(sources), BATCH):
+        batch = sources[start : start + BATCH]
+        owner, face = clusters.members(batch, SCOUTS)
+        found = [similar[face], album.space.neighbours[face, :SIMILAR_FACES]]
+        if album.settings.uses("scene"):
+            around = album.timeline.take(album.tick[face, None] + AROUND, mode="clip")
+            found.append(np.where(np.isfinite(album.date[face, None]), around, face[:, None]))
+        keys = batch[owner, None] * clusters.count + clusters.label[np.hstack(found)]
+        a, b = np.divmod(distinct(keys.ravel()), clusters.count)
+        cosine = dots(clusters.centroid, a, clusters.centroid, b)
+        similarity = album.space.rescale(cosine)
+        keep = np.flatnonzero((a != b) & ~closed[b] & (similarity > FLOOR))
+        # A large cluster is the likelier home, so it needs a little less similarity to be looked at.
+        merit = similarity + 0.025 * np.log(clusters.weight[b])
+        keep = keep[np.argsort(4 * a[keep] - merit[keep])]
+        starts = run_starts(a[keep])
+        source, rank = ranks(np.diff(starts, append=len(keep)))
+        keep = keep[(rank < KEPT) & (merit[keep] > merit[keep[starts]][source] - BEHIND)]
+        if len(keep):
+            yield Pairs(clusters, a[keep], b[keep], cosine[keep])

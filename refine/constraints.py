@@ -1,0 +1,106 @@
+"""What keeps two clusters apart: the user's decisions, a shared photo, an impossible journey."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from refine.album import Album
+from refine.arrays import Floats, Ints, Mask, distinct, find
+from refine.faces import Known
+from refine.pairs import Pairs
+from refine.scenes import HOUR, kilometres
+
+TOP_SPEED, POSITION_ERROR = 1000.0, 100.0
+"""An airliner in km/h, and the kilometres that a stale position may be off."""
+CLOCK_ERROR = 1.0
+"""Hours that two cameras' clocks may still disagree."""
+MIRROR_SHARE = 0.06
+"""Mirrors, posters and collages show a person twice in one photo, but in no more of their photos than this."""
+
+
+@dataclass(frozen=True)
+class Objections:
+    """One entry per pair."""
+
+    decided: Mask
+    """The user has said that these are two people."""
+    journey: Mask
+    shared_photos: Floats
+    """Copies and bursts count once."""
+    side_by_side: Mask
+    """They share more photos than mirrors explain."""
+
+    @property
+    def final(self) -> Mask:
+        return self.decided | self.journey | self.side_by_side
+
+
+class Constraints:
+    def __init__(self, album: Album, known: Known) -> None:
+        self.album, self.active = album, album.settings.uses("constraints")
+        self.name = np.full(len(album), -1) if known.name is None else known.name
+        self.named = np.flatnonzero(self.name >= 0)
+        self.different = np.asarray(known.different, np.int64).reshape(-1, 2)
+        self.journeys = np.empty((0, 2), np.int64)
+        """Pairs of faces found to be too far apart for the time between them."""
+        faces = album.faces
+        placed = album.time + (np.nan if faces.latitude is None else faces.latitude)
+        self.track = album.timeline[np.isfinite(placed[album.timeline])]
+
+    def objections(self, pairs: Pairs) -> Objections:
+        clusters, album, a, b = pairs.clusters, self.album, pairs.a, pairs.b
+        name = np.full(clusters.count, -1)
+        name[clusters.label[self.named]] = self.name[self.named]
+        decided = (name[a] >= 0) & (name[b] >= 0) & (name[a] != name[b]) | _listed(pairs, self.different)
+        journey, shared = _listed(pairs, self.journeys), np.zeros(len(pairs))
+        smaller = np.where(clusters.size[a] <= clusters.size[b], a, b)
+        if self.active and album.faces.photo is not None:
+            pair, face = clusters.members(smaller)
+            shared = np.bincount(
+                pair, clusters.appears((a + b - smaller)[pair], album.photo[face]) * album.weight[face]
+            )
+        if self.active and len(self.track):
+            probe = np.broadcast_to(pairs.probe, pairs.window.face.shape)
+            impossible = self._impossible(probe, pairs.window.face) & np.isfinite(pairs.window.seconds)
+            journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
+        return Objections(decided, journey, shared, shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller])
+
+    def broken_decisions(self, label: Ints) -> Ints:
+        """(m, 2) faces that `label` puts together against the user's word."""
+        named = _neighbours(self.named[np.lexsort((self.name[self.named], label[self.named]))], label)
+        found = np.vstack([named[self.name[named[:, 0]] != self.name[named[:, 1]]], self.different])
+        return found[label[found[:, 0]] == label[found[:, 1]]]
+
+    def broken_journeys(self, label: Ints) -> Ints:
+        """Likewise for journeys, which are remembered. If any is impossible, so is a consecutive one."""
+        if not self.active:
+            return self.journeys
+        legs = _neighbours(self.track[np.argsort(label[self.track], kind="stable")], label)
+        legs = legs[self._impossible(legs[:, 0], legs[:, 1])]
+        self.journeys = np.unique(np.vstack([self.journeys, legs]), axis=0)
+        return legs
+
+    def shared_photos(self, label: Ints) -> Ints:
+        """Likewise for faces in one photo."""
+        if not self.active:
+            return np.empty((0, 2), np.int64)
+        key = label * len(label) + self.album.photo
+        return _neighbours(np.argsort(key, kind="stable"), key)
+
+    def _impossible(self, i: Ints, j: Ints) -> Mask:
+        faces = self.album.faces
+        hours = np.abs(self.album.time[i] - self.album.time[j]) / HOUR
+        if faces.camera is not None:
+            hours = hours + CLOCK_ERROR * (faces.camera[i] != faces.camera[j])
+        return kilometres(faces, i, j) > POSITION_ERROR + TOP_SPEED * hours
+
+
+def _neighbours(rows: Ints, key: Ints) -> Ints:
+    """Consecutive rows with one key, as (m, 2)."""
+    return np.column_stack([rows[:-1], rows[1:]])[key[rows[:-1]] == key[rows[1:]]]
+
+
+def _listed(pairs: Pairs, faces: Ints) -> Mask:
+    i, j = pairs.clusters.label[faces].T
+    count = pairs.clusters.count
+    return find(distinct(np.concatenate([i * count + j, j * count + i])), pairs.a * count + pairs.b) >= 0

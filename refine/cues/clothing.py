@@ -1,0 +1,89 @@
+"""Clothing, which counts only within a time slot, and less where people dress alike."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from refine.album import Album
+from refine.arrays import Floats, dots, sum_by, unit_rows
+from refine.clusters import Cells, Clusters
+from refine.cues.cue import Cue, Measure
+from refine.pairs import Features, Pairs, weighted
+from refine.scenes import HOUR, centred_unit
+
+SLOT = 6 * HOUR
+"""People change clothes, so photos further apart say nothing."""
+OTHERS = (1, 2, 3, 5, 8, 13)
+"""Steps along the timeline to the faces that show how alike people dress there."""
+
+
+class Clothing(Cue):
+    FEATURES: ClassVar = {
+        "clothes": 1,
+        "clothes_best": 1,
+        "clothes_lead": 1,
+        "clothes_rarity": 1,
+        "outfit": 1,
+        "outfit_lead": 1,
+        "dress_code": -1,
+    }
+
+    def __init__(self, album: Album) -> None:
+        super().__init__(album)
+        if album.faces.clothing is None:
+            return
+        # Square roots keep a histogram's largest bin from drowning the rest.
+        self.vectors = centred_unit(np.sign(album.faces.clothing) * np.sqrt(np.abs(album.faces.clothing)))
+        self.seen = np.isfinite(self.vectors).all(axis=1) & self.vectors.any(axis=1)
+        self.vectors[~self.seen] = np.nan
+        ordered, rows = self.vectors[album.timeline], album.timeline
+        others = np.full((2 * len(OTHERS), len(album)), np.nan, np.float32)
+        for number, step in enumerate(OTHERS):
+            alike = np.einsum("ij,ij->i", ordered[:-step], ordered[step:])
+            others[2 * number, rows[:-step]] = others[2 * number + 1, rows[step:]] = alike
+        self.usual = weighted(others, np.ones_like(others))
+        self.spread = np.sqrt(weighted((others - self.usual) ** 2, np.ones_like(others)) + 0.02)
+
+    def prepare(self, clusters: Clusters) -> Measure:
+        if self.album.faces.clothing is None:
+            return lambda pairs: {}
+        slots = [(cells, self._outfits(cells)) for cells in (clusters.events, clusters.scenes)]
+
+        def measure(pairs: Pairs) -> Features:
+            seconds, probe = pairs.window.seconds, pairs.probe
+            alike = pairs.window_dots(self.vectors, seconds < SLOT)
+            near = weighted(alike, 1 / (600 + seconds))
+            outfit = np.full(len(probe), np.nan, np.float32)
+            undated = np.isnan(self.album.time[probe])
+            for (cells, outfits), counts in zip(slots, (undated, True), strict=True):
+                cell = cells.find(probe, pairs.target)
+                found = np.flatnonzero((cell >= 0) & counts)
+                outfit[found] = dots(self.vectors, probe[found], outfits, cell[found])
+            clothes, overall = pairs.mean(near), pairs.mean(outfit)
+            return {
+                "clothes": clothes,
+                "clothes_best": pairs.most(np.fmax.reduce(alike, axis=0)),
+                "clothes_lead": pairs.lead(clothes, clear=0.6),
+                "clothes_rarity": pairs.mean((near - self.usual[probe]) / self.spread[probe]),
+                "outfit": overall,
+                "outfit_lead": pairs.lead(overall, clear=0.6),
+                "dress_code": pairs.mean(self.usual[probe]),
+            }
+
+        return measure
+
+    def _outfits(self, cells: Cells) -> Floats:
+        rows = np.flatnonzero(self.seen)
+        sums = sum_by(cells.of_face[rows], self.vectors[rows], len(cells.keys), self.album.weight[rows])
+        return np.where(sums.any(axis=1, keepdims=True), unit_rows(sums), np.nan)
+
+    @staticmethod
+    def finding(features: Mapping[str, float]) -> str | None:
+        alike = float(np.fmax(features["clothes"], features["outfit"]))
+        if np.isnan(alike):
+            return None
+        if alike < 0.3:
+            return "different clothes"
+        words = "same clothes" if alike > 0.6 else "similar clothes"
+        return f"{words}, like others there" if features["dress_code"] > 0.5 else words

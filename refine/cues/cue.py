@@ -1,0 +1,27 @@
+"""What every cue provides."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from refine.album import Album
+from refine.clusters import Clusters
+from refine.pairs import Features, Pairs
+
+Measure = Callable[[Pairs], Features]
+
+
+class Cue:
+    FEATURES: ClassVar[dict[str, int]]
+    """Each feature's name, and whether a higher value speaks for one person (1), against (-1) or neither."""
+
+    def __init__(self, album: Album) -> None:
+        self.album = album
+
+    def prepare(self, clusters: Clusters) -> Measure:
+        """The function that measures pairs of these clusters. What it leaves out is unknown."""
+        raise NotImplementedError
+
+    @staticmethod
+    def finding(features: Mapping[str, float]) -> str | None:
+        """One pair's evidence in plain words; None if there is none."""
+        raise NotImplementedError

@@ -1,0 +1,110 @@
+"""Common scene: the same people recur within a sitting, and most of all from one shot to the next."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from refine.album import Album
+from refine.arrays import Floats, ratio
+from refine.clusters import Cells, Clusters
+from refine.cues.cue import Cue, Measure
+from refine.pairs import Features, Pairs, weighted
+from refine.scenes import DAY, HOUR, centred_unit
+
+
+class Scene(Cue):
+    FEATURES: ClassVar = {
+        "gap": -1,
+        "steps": -1,
+        "presence": 1,
+        "presence_lead": 1,
+        "scene_share": 1,
+        "event_share": 1,
+        "scene_size": 0,
+        "event_size": 0,
+        "event_loyalty": 1,
+        "same_camera": 0,
+        "moved": -1,
+        "resized": -1,
+        "look": 1,
+        "scene_similarity": 1,
+        "scene_best_pair": 1,
+        "lead_in_scene": 1,
+    }
+
+    def __init__(self, album: Album) -> None:
+        super().__init__(album)
+        self.look = None if album.faces.scene is None else centred_unit(album.faces.scene)
+        self.frame = np.empty(len(album), np.int64)
+        """Each face's photo, counted along the timeline."""
+        self.frame[album.timeline] = np.cumsum(np.diff(album.photo[album.timeline], prepend=-1) != 0)
+
+    def prepare(self, clusters: Clusters) -> Measure:
+        return self._measure
+
+    def _measure(self, pairs: Pairs) -> Features:
+        album, faces, window, probe = self.album, self.album.faces, pairs.window, pairs.probe
+        clusters, timed = pairs.clusters, np.isfinite(self.album.time[pairs.probe])
+        steps = np.where(
+            np.isfinite(window.seconds), np.abs(self.frame[window.face] - self.frame[probe]), np.inf
+        )
+        closeness = np.exp(-window.seconds / (2 * HOUR)) * (steps > 0)
+        presence = pairs.mean(np.where(timed, (closeness / (1 + steps)).sum(axis=0), np.nan))
+        scene_weight, scene_size = _attendance(pairs, clusters.scenes)
+        event_weight, event_size = _attendance(pairs, clusters.events)
+        event_share = pairs.mean(event_weight / event_size)
+        scene_share = pairs.mean(scene_weight / scene_size)
+        similarity = np.where(window.seconds < 4 * HOUR, pairs.window_similarity, np.nan)
+        present = np.where(np.isnan(scene_share), event_share, scene_share) > 0
+        lead = pairs.lead(album.space.rescale(pairs.cosine), present)
+        features = {
+            "gap": pairs.least(_finite(window.gap.min(axis=0))).clip(max=30 * DAY),
+            "steps": pairs.least(_finite(steps.min(axis=0))).clip(max=60),
+            "presence": presence,
+            "presence_lead": pairs.lead(presence, clear=2),
+            "scene_share": scene_share,
+            "event_share": event_share,
+            "scene_size": pairs.mean(scene_size),
+            "event_size": pairs.mean(event_size),
+            "event_loyalty": pairs.mean(event_weight) / clusters.weight[pairs.b],
+            "scene_similarity": pairs.mean(weighted(similarity, 1 / (300 + window.seconds))),
+            "scene_best_pair": pairs.most(np.fmax.reduce(similarity, axis=0)),
+            "lead_in_scene": np.where(np.isnan(event_share), np.nan, lead),
+        }
+        nearest = window.face[window.seconds.argmin(axis=0), np.arange(len(probe))]
+        known = np.where(window.seconds.min(axis=0) < HOUR, 1, np.nan)
+        if faces.camera is not None:
+            same = faces.camera[probe] == faces.camera[nearest]
+            features["same_camera"] = pairs.mean(known * np.where(faces.camera[probe] < 0, np.nan, same))
+        if faces.box is not None:
+            here, there = faces.box[probe], faces.box[nearest]
+            moved = ratio(np.hypot(*(here[:, :2] - there[:, :2]).T), here[:, 2] + there[:, 2])
+            resized = ratio(np.abs(here[:, 2] - there[:, 2]), here[:, 2] + there[:, 2])
+            features |= {"moved": pairs.least(known * moved), "resized": pairs.least(known * resized)}
+        if self.look is not None:
+            looks = pairs.window_dots(self.look, (window.gap < DAY) & (steps > 0))
+            features["look"] = pairs.most(np.fmax.reduce(looks, axis=0))
+        return features
+
+    @staticmethod
+    def finding(features: Mapping[str, float]) -> str | None:
+        if features["gap"] < 4 * HOUR and features["steps"] >= 0:
+            minutes = round(features["gap"] / 60)
+            if minutes < 90:
+                return f"{minutes} minutes apart" if minutes > 1 else "moments apart"
+            return f"{round(minutes / 60)} hours apart"
+        if features["event_share"] >= 0:
+            return "at the same event" if features["event_share"] > 0 else "at different events"
+        return None
+
+
+def _attendance(pairs: Pairs, cells: Cells) -> tuple[Floats, Floats]:
+    """For each probe: the shots of the second cluster in its scene or event, and all shots there."""
+    cell, group = cells.find(pairs.probe, pairs.target), cells.group[pairs.probe]
+    known = np.where(group < 0, np.nan, 1)
+    return known * np.where(cell < 0, 0, cells.weight[cell]), known * cells.group_weight[group + 1]
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)

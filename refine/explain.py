@@ -1,0 +1,69 @@
+"""Why two sets of faces are, or are not, taken for one person."""
+
+import numpy as np
+from scipy.special import expit
+
+from refine.album import build_album
+from refine.arrays import Ints, distinct, with_singletons
+from refine.calibration import Calibration
+from refine.candidates import candidates, similar_clusters
+from refine.classifier import classifier_for
+from refine.clusters import Clusters
+from refine.constraints import Objections
+from refine.evidence import Witness
+from refine.faces import Faces, Known
+from refine.pairs import Pairs
+from refine.results import CueVerdict, Explanation
+from refine.settings import Settings
+from refine.suggestions import findings
+from refine.vicinity import Vicinity
+
+SEARCHED = 200
+"""Of a larger cluster, this many faces have their neighbours looked up; its centroid says the rest."""
+
+
+def explain(
+    faces: Faces,
+    labels: Ints,
+    a: Ints,
+    b: Ints,
+    calibration: str,
+    settings: Settings,
+    known: Known | None = None,
+) -> Explanation:
+    """Judge rows `a` against rows `b` as the merge loop would, with the other faces grouped by `labels`."""
+    known, learnt = known or Known(), Calibration.from_json(calibration)
+    a, b = sorted((np.asarray(a), np.asarray(b)), key=len)
+    label = with_singletons(labels)
+    label[a], label[b] = len(label), len(label) + 1
+    vicinity = Vicinity(faces, learnt)
+    vicinity.search(a[:: 1 + len(a) // SEARCHED])
+    rows, space, decided = vicinity.part(label, known, np.append(a, b))
+    album = build_album(space, with_singletons(label[rows]), settings)
+    clusters = Clusters(album, with_singletons(label[rows]))
+    source, target = clusters.count - 2, clusters.count - 1
+
+    closed = clusters.holding(decided.left_out(len(rows)))
+    rivals = candidates(clusters, np.array([source]), similar_clusters(clusters, np.array([source])), closed)
+    # The target has the highest number, so it comes last.
+    others = distinct(np.concatenate([*(pairs.b for pairs in rivals), [target]]))
+    evidence = Witness(album, decided).about(clusters)(Pairs(clusters, np.full(len(others), source), others))
+    classifier, said = classifier_for(settings, learnt.voters), findings(evidence.matrix[-1])
+    odds, weights = classifier.log_odds(evidence, others == target)[-1], classifier.weights(evidence, -1)
+    if evidence.objections.shared_photos[-1]:
+        said["constraints"] = "seen together in a photo"
+    return Explanation(
+        confidence=float(expit(odds)),
+        merge_at=settings.wrong_merge_cost / (1 + settings.wrong_merge_cost),
+        blocked_by=_blocked_by(evidence.objections),
+        cues=tuple(CueVerdict(cue, weights[cue], finding) for cue, finding in said.items()),
+    )
+
+
+def _blocked_by(objections: Objections) -> str | None:
+    reasons = {
+        "you decided that they are two people": objections.decided,
+        "they are side by side in too many photos": objections.side_by_side,
+        "they are too far apart for the time between two of their photos": objections.journey,
+    }
+    return next((reason for reason, holds in reasons.items() if holds[-1]), None)

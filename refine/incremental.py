@@ -1,0 +1,63 @@
+"""Placing new faces among people already grouped, looking only at what they touch."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from refine.album import build_album
+from refine.arrays import Ints, Mask, by_size, united, with_singletons
+from refine.bases import dbscan
+from refine.calibration import Calibration
+from refine.classifier import classifier_for
+from refine.evidence import Witness
+from refine.faces import Faces, Known
+from refine.loop import MergeLoop
+from refine.results import Grouping, Merges
+from refine.settings import Settings
+from refine.start import start_clusters
+from refine.suggestions import suggest
+from refine.vicinity import Vicinity
+
+
+def extend_grouping(
+    faces: Faces, previous: Ints, new: Mask, calibration: str, settings: Settings, known: Known | None = None
+) -> Grouping:
+    """Place the `new` faces, given the others' `previous` labels and the last whole grouping's calibration.
+
+    Old clusters take faces in, but never split or merge; an old face on its own may find company. Only the
+    faces that could move get a `confidence`, a `usable` flag and suggestions.
+    """
+    known, learnt, count = known or Known(), Calibration.from_json(calibration), len(faces)
+    known.check(count)
+    before = with_singletons(np.where(new | known.left_out(count), -1, previous))
+    vicinity = Vicinity(faces, learnt)
+    vicinity.search(np.flatnonzero(new))
+    near = vicinity.contenders()
+    vicinity.search(near[(np.bincount(before)[before[near]] == 1) & ~new[near]])
+    rows, space, decided = vicinity.part(before, known, vicinity.focus)
+    free = np.isin(rows, vicinity.focus)
+
+    among_free = replace(space, similarity=np.where(free[space.neighbours], space.similarity, -1))
+    old, base = with_singletons(before[rows]), dbscan.cluster(among_free, settings)
+    witness = Witness(build_album(space, old, settings), decided)
+    start = start_clusters(base, decided, witness.constraints, trusted=False, settled=old)
+    classifier = classifier_for(settings, learnt.voters)
+    loop = MergeLoop(witness, classifier, start, closed=decided.left_out(len(rows)), fixed=~free)
+    loop.run(learn=False)
+
+    after, confidence, usable = np.full(count, -1), np.full(count, np.nan), np.zeros(count, bool)
+    after[rows], confidence[rows[free]], usable[rows[free]] = (
+        loop.clusters.label,
+        loop.confidence[free],
+        space.usable[free],
+    )
+    labels, merges = by_size(united([before, after])), loop.merges
+    return Grouping(
+        labels=labels,
+        confidence=np.where(labels < 0, np.nan, confidence),
+        usable=usable,
+        base=by_size(before),
+        merges=Merges(rows[merges.a], rows[merges.b], merges.confidence),
+        suggestions=tuple(replace(s, a=int(rows[s.a]), b=int(rows[s.b])) for s in suggest(loop, free)),
+        calibration=calibration,
+    )
