@@ -7,7 +7,13 @@ from refine.errors import InputError
 from refine.settings import Settings
 from refine.space import Space
 
-BASES = {"dbscan": "dbscan"}
+BASES = {
+    "dbscan": "dbscan",
+    "dbscan-knee": "knee",
+    "split-linkage": "split_linkage",
+    "confidence-graph": "confidence_graph",
+    "confidence-gcn": "confidence_gcn",
+}
 """Each method's module, which has `cluster(space, settings)`; only the chosen one is imported."""
 
 
