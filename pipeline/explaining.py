@@ -1,12 +1,12 @@
 """Why two people or faces of the library were, or were not, put together."""
 
-import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.errors import UserError
+from pipeline.files import real_path
 from pipeline.grouping import last_settings
+from pipeline.imports import load_lightgbm_alone
 from pipeline.library import Library
 from pipeline.library.people import faces_at, faces_of, find_person
 from pipeline.wording import counted
@@ -33,7 +33,7 @@ def find_side(library: Library, text: str) -> Side:
     if face := re.fullmatch(r"face:([0-9]{1,18})", text):
         return Side(f"face {face[1]}", [int(face[1])])
     place = re.fullmatch(r"(.+?)(?::([0-9]{1,6}))?", text, re.S)
-    faces = faces_at(library, Path(os.path.expanduser(place[1])).resolve()) if place else None  # noqa: PTH111
+    faces = faces_at(library, real_path(place[1])) if place else None
     if place is None or faces is None:
         who = find_person(library, text)
         return Side(f"{who.label} ({counted(who.faces, 'face')})", faces_of(library, who.id))
@@ -46,11 +46,12 @@ def find_side(library: Library, text: str) -> Side:
 
 def compare(library: Library, a: Side, b: Side) -> Comparison:
     """Weighs the two sides as the last grouping would. A face is compared with the rest of its own person."""
+    load_lightgbm_alone()
     import numpy as np
-    from refine.explain import explain
 
     from pipeline.library.snapshot import take_snapshot
     from refine.arrays import by_size
+    from refine.explain import explain
 
     if a.faces == b.faces:
         raise UserError(f"both sides are {a.label}")

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Finding where a path leads, and writing a file whole or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -7,6 +7,11 @@ from pathlib import Path
 from typing import IO
 
 from pipeline.errors import UserError
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """Absolute, without `~` or links. `Path`'s own methods raise on a loop of links or an unknown user."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import typer
 from pipeline.cli.options import Shared, library_command
 from pipeline.cli.terminal import note, plain, say
 from pipeline.errors import UsageError, UserError
+from pipeline.files import real_path
 from pipeline.grouping import regroup
 from pipeline.library import Library, erasing
 from pipeline.library.changes import unplaced_faces
@@ -41,7 +42,7 @@ def forget(
         raise UsageError("give one person or one folder to forget")
     with shared.open() as library, library.lock("scan"), library.lock("group"):
         if allow is not None:
-            erasing.allow_folder(library, allow.expanduser().resolve())
+            erasing.allow_folder(library, real_path(allow))
             say(f"The next scan of {allow} will read it again.")
             return
         if target is not None:
@@ -49,11 +50,11 @@ def forget(
         if person is not None:
             _forget_person(library, person, yes)
         elif folder is not None:
-            _forget_folder(library, folder.expanduser().resolve(), yes)
+            _forget_folder(library, real_path(folder), yes)
 
 
 def _person_or_folder(library: Library, target: str) -> tuple[str | None, Path | None]:
-    folder = Path(os.path.expanduser(target)).resolve()  # noqa: PTH111 (never raises)
+    folder = real_path(target)
     scanned = bool(target.strip() and erasing.paths_under(library, folder))
     try:
         find_person(library, target)
@@ -109,7 +110,7 @@ def prune(
     from pipeline.scan.plan import has_vanished
 
     with shared.open() as library, library.lock("scan"), library.lock("group"):
-        within = [folder.expanduser().resolve() for folder in folders or ()]
+        within = [real_path(folder) for folder in folders or ()]
         known = erasing.paths_under(library, *within)
         if within and not known:
             raise UserError(f"the library has no photos in {', '.join(map(str, within))}")

@@ -12,6 +12,7 @@ from pipeline.cli.scan import note_warnings
 from pipeline.cli.terminal import note, say
 from pipeline.errors import UsageError, UserError
 from pipeline.export.people import people_in
+from pipeline.files import replacing
 from pipeline.library import Library, exports
 from pipeline.wording import counted
 
@@ -109,7 +110,6 @@ def graph(
     from networkx import write_graphml
 
     from pipeline.export.graph import people_graph
-    from pipeline.tables.write import replacing
 
     if out and out.suffix.lower() not in (".graphml", ".xml"):
         raise UsageError(f"{out}: the name must end in .graphml or .xml")

@@ -10,6 +10,7 @@ import typer
 from pipeline.cli.options import Shared, library_command
 from pipeline.cli.terminal import note, say
 from pipeline.errors import UserError
+from pipeline.files import real_path
 from pipeline.library import Library
 from pipeline.wording import counted
 
@@ -64,7 +65,7 @@ def scan(
 def open_for_scan(shared: Shared, folders: Sequence[Path]) -> Library:
     """Opens the library, but makes no new one for a mistyped folder."""
     for folder in folders:
-        if not shared.folder.exists() and not folder.expanduser().exists():
+        if not shared.folder.exists() and not real_path(folder).exists():
             raise UserError(f"there is no folder or file {folder}")
     return shared.open(create=True)
 

@@ -14,10 +14,10 @@ from pipeline.export.file_names import comparable, safe_name
 from pipeline.export.manifest import MANIFEST, Made, read_manifest
 from pipeline.export.outcome import Outcome, out_of_date
 from pipeline.export.people import ExportedPerson
+from pipeline.files import real_path, replacing
 from pipeline.interchange.sidecars import split_name
 from pipeline.library.exports import ExportedFile
 from pipeline.scan.walk import is_placeholder
-from pipeline.tables.write import replacing
 
 PARTIAL = ".facekin-copy.partial"
 
@@ -100,7 +100,7 @@ class FolderExport:
 
     def _has_original(self, made: Made, copy: Path) -> bool:
         return any(
-            not out_of_date(file) and Path(file.path).resolve() != copy.resolve()
+            not out_of_date(file) and real_path(file.path) != real_path(copy)
             for file in self._originals[made.digest]
         )
 

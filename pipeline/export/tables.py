@@ -1,8 +1,5 @@
 """The library's faces and photos as tables."""
 
-import shutil
-import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +19,4 @@ def export_table(columns: dict[str, list[Any]], out: Path | None) -> None:
         name: values if name == "photo" else pd.Series(values, dtype=_TYPES.get(name, "string"))
         for name, values in columns.items()
     }
-    if out:
-        write_table(table, out)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        write_table(table, path := Path(folder) / "table.csv")
-        with path.open("rb") as file:
-            shutil.copyfileobj(file, sys.stdout.buffer)
+    write_table(table, out)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.export.outcome import Outcome, out_of_date
+from pipeline.files import real_path, replacing
 from pipeline.interchange.areas import Area, Region, match_regions
 from pipeline.interchange.importing import tag_name
 from pipeline.interchange.sidecars import FolderSidecars, read_sidecar
@@ -15,7 +16,6 @@ from pipeline.interchange.xmp import Packet, XmpError
 from pipeline.library import Library, tags
 from pipeline.library.exports import ExportedFile, files_with_faces
 from pipeline.scan.walk import is_placeholder
-from pipeline.tables.write import replacing
 
 BATCH = 100
 """Sidecars prepared before any is written. Each batch costs the library one commit."""
@@ -148,7 +148,7 @@ def _bring_up_to_date(
 
 
 def _write(edit: _Edit, outcome: Outcome) -> None:
-    path = edit.path.resolve()
+    path = real_path(edit.path)
     try:
         if path.exists() and not os.access(path, os.W_OK):
             raise UserError(f"Cannot write {path}: it is read-only")

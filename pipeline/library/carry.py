@@ -1,7 +1,7 @@
 """Takes decisions from a photo to its edited version."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pipeline.library.database import Library
 from pipeline.library.forgotten import erased
@@ -39,6 +39,16 @@ def carry_over(library: Library, old_photo: int, new_photo: int, faces: Mapping[
             (new_photo, old_photo),
         )
         _erase_forgotten(library, new_photo)
+
+
+def reinstate(library: Library, photos: Iterable[int]) -> None:
+    """Gives back the names that a grouping set aside while these photos were in no file."""
+    library.db.executemany(
+        """UPDATE members SET person = decided_person WHERE person IS NULL AND decided_person NOT NULL
+        AND face IN (SELECT id FROM faces WHERE photo = ?1)
+        AND EXISTS (SELECT 1 FROM locations WHERE photo = ?1)""",
+        zip(photos),
+    )
 
 
 def _erase_forgotten(library: Library, photo: int) -> None:

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from pipeline.files import real_path
+
 CLUTTER = re.compile(
     r"""\._.* | \.facekin.* | \.git | __MACOSX | \.AppleDouble
     | @eaDir | \.@__thumb | \.thumbnails | .*\.lrdata
@@ -23,11 +25,11 @@ class Exclusions:
         """A pattern is a glob for a name or the end of a path, or a path as the user would type it."""
         patterns = [pattern for pattern in patterns if pattern.strip()]
         typed = [Path(os.path.expanduser(pattern)) for pattern in patterns]  # noqa: PTH111 (never raises)
-        self._paths = {str(path.resolve()) for path in (*paths, *typed)}
+        self._paths = {str(real_path(path)) for path in (*paths, *typed)}
         globs = [_comparable(str(path)) for path in typed]
-        literal = (re.escape(glob) + r"\Z" for glob in globs)
-        either = "|".join([*map(fnmatch.translate, globs), *literal])
-        self._pattern = re.compile(f"(?:^|/)(?:{either})", re.I) if globs else None
+        literal = map(re.escape, globs)
+        either = "|".join([*map(_expression, globs), *literal])
+        self._pattern = re.compile(rf"(?:^|/)(?:{either})\Z", re.I | re.S) if globs else None
 
     def covers(self, path: str, name: str) -> bool:
         return bool(
@@ -40,6 +42,20 @@ class Exclusions:
     def holds(self, real: Path) -> bool:
         """Whether a root or a link's target lies within a path that is left out."""
         return any(str(path) in self._paths for path in (real, *real.parents))
+
+
+def _expression(glob: str) -> str:
+    """Unlike in `fnmatch`, `*` stays within one name, or `temp*` would match all under a `temp` above."""
+    parts = re.split(r"(\*\*/|\*+|\?|\[!?[\w-]+\])", glob)
+    return "".join(
+        _wildcard(part) if position % 2 else re.escape(part) for position, part in enumerate(parts)
+    )
+
+
+def _wildcard(part: str) -> str:
+    if part.startswith("["):
+        return fnmatch.translate(part).removesuffix(r"\Z").removesuffix(r"\z")
+    return {"**/": "(?:.*/)?", "?": "[^/]"}.get(part, "[^/]*")
 
 
 def _comparable(path: str) -> str:

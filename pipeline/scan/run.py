@@ -8,6 +8,7 @@ from pathlib import Path
 from features.face_model import FaceModel
 from features.model_files import prepare
 from pipeline.errors import UserError
+from pipeline.files import real_path
 from pipeline.interchange.importing import import_waiting
 from pipeline.library import Library, forgotten, locations, photos
 from pipeline.scan.examine import Catalogue, Examiner, Job, Measured, Outcome, Skipped
@@ -45,7 +46,7 @@ class Scan:
 
     def run(self, library: Library, folders: Iterable[Path]) -> Report:
         """Brings the library up to date with the folders. Stopped at any moment, it leaves it valid."""
-        roots = sorted({folder.expanduser().resolve() for folder in folders})
+        roots = sorted(set(map(real_path, folders)))
         if self.scheduler:
             from pipeline.scan.cluster import check_scheduler
 

@@ -9,7 +9,7 @@ from features.face_model import FaceModel
 from features.location import complete
 from pipeline.interchange.areas import Region
 from pipeline.interchange.importing import offer_regions, sidecar_regions
-from pipeline.library import Library, forgotten, locations, photos
+from pipeline.library import Library, carry, forgotten, locations, photos
 from pipeline.library.locations import Location
 from pipeline.library.photos import StoredPhoto
 from pipeline.scan.examine import Measured, Outcome, Skipped
@@ -48,6 +48,7 @@ class Store:
         self._stored, self._report = stored, report
         self._batch: list[_Entry] = []
         self._flushed_at = time.monotonic()
+        self._located = {location.photo for location in stored.values()}
         self._looked_for: set[int] = set()
         self.progress = {"done": 0, "total": 0}
 
@@ -73,6 +74,7 @@ class Store:
             with self._library.writing():
                 touched = {photo for entry in self._batch for photo in self._write(*entry) if photo}
                 locations.settle_contexts(self._library, touched)
+                carry.reinstate(self._library, touched)
                 if self.progress["total"]:
                     self._library.set("scan_progress", self.progress)
             self._batch.clear()
@@ -98,9 +100,11 @@ class Store:
         if photo is None:
             # Another command has changed it meanwhile. The file is not recorded, so the next scan reads it.
             return []
+        moved = photo.id in self._located and not (former and former.id == photo.id)
         if former and former.id != photo.id:
-            follow_edit(library, former, photo, outcome.undetected if isinstance(outcome, Measured) else ())
-        if found.path not in self._stored and not fresh:
+            undetected = outcome.undetected if isinstance(outcome, Measured) else ()
+            follow_edit(library, former, photo, undetected, moved=moved)
+        if moved:
             self._drop_former_paths(photo.id)
         takeout = Path(found.takeout) if found.takeout else None
         own = (

@@ -40,9 +40,12 @@ def embed_again(library: Library, photo: StoredPhoto, measured: Measured) -> lis
 
 
 def follow_edit(
-    library: Library, old: StoredPhoto, new: StoredPhoto, undetected: Sequence[MeasuredFace]
+    library: Library, old: StoredPhoto, new: StoredPhoto, undetected: Sequence[MeasuredFace], *, moved: bool
 ) -> None:
-    """Gives the new photo's faces what was decided about the same faces in the old one."""
+    """Gives the new photo's faces what was decided about the same faces in the old one.
+
+    A photo that was `moved` here may be another shot altogether, so its own decisions stand.
+    """
     old_faces, new_faces = photos.faces_of(library, old.id), photos.faces_of(library, new.id)
     old_areas = areas_of(library, old)
     areas = areas_of(library, new) + [Area.of_box(face.box, new.width, new.height) for face in undetected]
@@ -64,11 +67,11 @@ def follow_edit(
         )
     successors = {}
     for i, j in pairs.items():
-        if j < len(new_faces):
-            successors[old_faces[i].id] = new_faces[j].id
-        else:
+        if j >= len(new_faces):
             face = undetected[j - len(new_faces)]
             successors[old_faces[i].id] = photos.add_face(library, new.id, face, marked=old_faces[i].marked)
+        elif not (moved and new_faces[j].decided):
+            successors[old_faces[i].id] = new_faces[j].id
     tags.carry_tags(library, successors)
     carry_over(library, old.id, new.id, successors)
 

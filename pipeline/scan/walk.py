@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from features.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from features.takeout import takeout_name
 from pipeline.export.manifest import MANIFEST, read_manifest
+from pipeline.files import real_path
 from pipeline.interchange.sidecars import FolderSidecars, split_name
 from pipeline.scan.exclusions import Exclusions
 
@@ -65,8 +66,8 @@ def walk(roots: Sequence[Path], exclusions: Exclusions) -> Iterator[Found]:
             continue
         yield from filter(None, map(folder.describe, folder.files))
         for entry in folder.folders:
-            target = Path(entry.path).resolve()
-            linked = target.parent != real
+            target = real_path(entry.path)
+            linked = target != real / entry.name
             # A link to a folder above itself is a loop, and would lead through the rest of the disk.
             if not (linked and (real.is_relative_to(target) or exclusions.holds(target))):
                 heapq.heappush(waiting, (links + linked, entry.path, target))
@@ -109,7 +110,7 @@ class _Folder:
             return None
         try:
             status = entry.stat()
-            if entry.is_symlink() and self._exclusions.holds(Path(path).resolve()):
+            if entry.is_symlink() and self._exclusions.holds(real_path(path)):
                 return None
         except OSError as error:
             reason = "a link that leads nowhere" if entry.is_symlink() else error.strerror

@@ -16,6 +16,7 @@ FORMULA_START = "'*[\t\r\n]|'*[\t-\r \xa0\u3000]*[-=+@]"
 """Text that a spreadsheet would run, and text that would read back as the escaped form of such text."""
 # Patterns for whole columns spell their classes out: with \d or \s, pandas matches row by row in Python.
 NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+UTC_OFFSET = "[+-][0-9]{2}:[0-9]{2}"
 
 
 def check_table_path(path: Path) -> None:
@@ -94,5 +95,6 @@ def _write_text(table: pd.DataFrame, file: IO[bytes], separator: str) -> None:
 def _as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Formulas get the apostrophe by which spreadsheets mark text; the table reader takes it off again."""
     text = column.astype("string[pyarrow]")
-    risky = text.str.contains(f"^(?:{FORMULA_START})", na=False) & ~text.str.fullmatch(NUMBER, na=False)
+    harmless = text.str.fullmatch(f"(?:{NUMBER}|{UTC_OFFSET})", na=False)
+    risky = text.str.contains(f"^(?:{FORMULA_START})", na=False) & ~harmless
     return text.mask(risky, "'" + text) if risky.any() else text
