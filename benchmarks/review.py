@@ -50,7 +50,7 @@ window.arm = (selector, images) => {
   };
 };
 """
-FACES = "img[src^=faces], .picture img"
+FACES = "img[data-face], .picture img"
 
 
 class Stopwatch:

@@ -120,9 +120,9 @@ def embedded_faces(library: Library, person: int) -> list[tuple[int, int, bytes]
     return library.db.execute(query, (person, library.get("face_model"))).fetchall()
 
 
-def thumbnail(library: Library, face: int) -> bytes | None:
-    jpeg: bytes | None = library.value("SELECT jpeg FROM thumbnails WHERE face = ?", face)
-    return jpeg
+def thumbnails(library: Library, faces: Sequence[int]) -> list[tuple[int, bytes]]:
+    query = f"SELECT face, jpeg FROM thumbnails WHERE face {IN_LIST}"
+    return library.db.execute(query, (listed(faces),)).fetchall()
 
 
 def photos(library: Library, wanted: PhotoFilter, window: Window) -> Row:

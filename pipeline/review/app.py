@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
@@ -18,13 +17,11 @@ from pipeline.errors import UsageError, UserError
 from pipeline.library import Library
 from pipeline.library.log import Decision
 from pipeline.review import actions, views
+from pipeline.review.assets import assets
 from pipeline.review.backend import Backend
 from pipeline.review.given import Given, NotFoundError
 from refine.errors import InputError
 
-STATIC = Path(__file__).parent / "static"
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-"""Not left to `mimetypes`, which on Windows may call a script plain text; browsers then refuse it."""
 LARGEST_JSON = 16 << 20
 LARGEST_IMAGE = 512 << 20
 STATUSES = {
@@ -63,7 +60,6 @@ def build_app(backend: Backend) -> Starlette:
         *(actions.split, actions.reject, actions.answer, actions.undo),
     )
     routes = [
-        route("/faces/{face}", backend.face_image),
         route("/photos/{photo}/{size}", backend.photo_image),
         route("/api/status", backend.status),
         route("/api/people", views.people, read),
@@ -72,6 +68,7 @@ def build_app(backend: Backend) -> Starlette:
         route("/api/people/{person}/split", views.split, read),
         route("/api/faces", views.loose_faces, read),
         route("/api/faces/{face}", views.face, read),
+        route("/api/thumbnails", views.thumbnails, read),
         route("/api/photos", views.photos, read),
         route("/api/photos/{photo}", views.photo, read),
         route("/api/decisions", views.decisions, read),
@@ -80,7 +77,7 @@ def build_app(backend: Backend) -> Starlette:
         route("/api/mark", backend.mark, body=_json),
         route("/api/search", backend.search, body=_image),
         *(route(f"/api/{action.__name__}", action, write, _json) for action in decisions),
-        *(_static(path) for path in STATIC.rglob("*") if path.suffix in TYPES),
+        *(_static(path, *asset) for path, asset in assets().items()),
     ]
     handlers: dict[Any, Any] = {kind: _failure(status) for kind, status in STATUSES.items()}
     handlers[ClientDisconnect] = _failure(400)
@@ -96,14 +93,13 @@ def _response(result: Any) -> Response:
     return JSONResponse(result)
 
 
-def _static(path: Path) -> Route:
+def _static(path: str, media_type: str, content: str) -> Route:
     """A route for each file, so that no request's path is ever looked up on disk."""
-    content = path.read_bytes()
 
     async def endpoint(_: Request) -> Response:
-        return Response(content, media_type=TYPES[path.suffix])
+        return Response(content, media_type=media_type)
 
-    return Route("/" + path.relative_to(STATIC).as_posix().removesuffix("index.html"), endpoint)
+    return Route(path, endpoint)
 
 
 def _failure(status: int, message: str = "") -> Callable[[Request, Exception], Awaitable[Response]]:

@@ -74,11 +74,6 @@ class Backend:
         scan = progress if library.is_running("scan") else None
         return counts | {"scan": scan, "regrouping": regrouping, "problem": self._regrouper.problem}
 
-    def face_image(self, library: Library, given: Given) -> bytes:
-        if (jpeg := browse.thumbnail(library, given.number("face"))) is None:
-            raise NotFoundError("that face is no longer in the library")
-        return jpeg
-
     def photo_image(self, library: Library, given: Given) -> bytes:
         return self._previews.jpeg(library, given.number("photo"), given.choice("size", tuple(SIDES)))
 
@@ -98,10 +93,7 @@ class Backend:
         if min(box[2:]) < SMALLEST_MARK:
             raise UsageError(f"draw a box of at least {SMALLEST_MARK} pixels each way")
         (face,) = self._measuring.faces(self._measuring.model(library), original(library, id_), [box])
-        with library.writing():
-            marked = decisions.mark_face(library, id_, face, given.optional_number("to"))
-            name = given.text("name")
-            return decisions.name_person(library, marked.person, name) if name and marked.person else marked
+        return decisions.mark_face(library, id_, face, given.optional_number("to"), given.text("name"))
 
     def search(self, library: Library, given: Given) -> Row:
         from pipeline.search.faces import MATCH_AT, match_faces

@@ -1,6 +1,7 @@
 """What each screen shows. A view runs in one read transaction."""
 
 import os
+from base64 import b64encode
 from typing import get_args
 
 from pipeline.errors import UserError
@@ -38,6 +39,11 @@ def loose_faces(library: Library, given: Given) -> Row:
 
 def face(library: Library, given: Given) -> Row:
     return {"person": browse.person_of(library, given.number("face"))}
+
+
+def thumbnails(library: Library, given: Given) -> Row:
+    found = browse.thumbnails(library, given.numbers("faces"))
+    return {str(face): b64encode(jpeg).decode() for face, jpeg in found}
 
 
 def split(library: Library, given: Given) -> Row:

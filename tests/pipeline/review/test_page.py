@@ -271,6 +271,17 @@ def test_marking_a_missed_face_by_pointer_and_by_keyboard(page, library):
     enter(page, "Ana")
     expect(page.locator(".present")).to_contain_text("Ana")
     assert library.db.execute(marked).fetchall() == [pytest.approx((320, 208, 64, 64), abs=1)]
+    assert [decision.text for decision in recent(library)] == ["Marked a missed face of Ana"]
+
+
+def test_single_key_shortcuts_can_be_turned_off(page, library):
+    press(page, "?")
+    page.get_by_label("Single-key shortcuts").uncheck()
+    press(page, "Escape")
+    tile(page, 4).focus()
+    press(page, "i", "5", "Enter")
+    expect(page.locator("h1")).to_have_text("Person 4")
+    assert not recent(library)
 
 
 def test_dropping_an_image_lists_the_matching_people_and_photos(page, make_photo, tmp_path):

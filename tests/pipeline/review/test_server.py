@@ -14,6 +14,7 @@ from pipeline.cli import main
 from pipeline.library.history import recent
 from pipeline.review.guard import Guard
 
+THUMBNAIL = "api/thumbnails?faces=1"
 NAMING = {"person": 1, "name": "Ana"}
 
 
@@ -24,7 +25,7 @@ def client(url):
         yield client
 
 
-@pytest.mark.parametrize("path", ["", "js/main.js", "api/people", "faces/1", "photos/1/large"])
+@pytest.mark.parametrize("path", ["", "page.js", "api/people", THUMBNAIL, "photos/1/large"])
 def test_nothing_is_served_without_the_secret(client, path):
     root = client.headers["Origin"]
     assert client.get(path).status_code == 200
@@ -69,7 +70,7 @@ def test_the_address_given_to_the_browser_works_once():
     assert (first.text, first.url, second.status_code) == ("the page", guard.url, 403)
 
 
-@pytest.mark.parametrize("path", ["", "faces/1", "api/people/999"])
+@pytest.mark.parametrize("path", ["", THUMBNAIL, "api/people/999"])
 def test_every_answer_forbids_outside_content_and_caching(client, path):
     headers = client.get(path).headers
     assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
@@ -77,7 +78,7 @@ def test_every_answer_forbids_outside_content_and_caching(client, path):
 
 
 def test_files_are_served_by_id_never_by_path(client, album):
-    for path in ("js/%2e%2e/%2e%2e/app.py", f"photos/{album.path(1)}", "photos/01.jpg/large", "faces/..%2f1"):
+    for path in ("js/%2e%2e/%2e%2e/app.py", f"photos/{album.path(1)}", "photos/01.jpg/large"):
         assert client.get(path).status_code in (400, 404)
 
 
@@ -90,8 +91,10 @@ def test_a_file_that_changed_since_the_scan_is_not_shown(client, library, album,
 
 def test_an_erased_photo_is_not_served_from_memory(client, library):
     assert client.get("photos/1/small").content.startswith(b"\xff\xd8")
+    assert list(client.get(THUMBNAIL).json()) == ["1"]
     library.db.execute("DELETE FROM photos WHERE id = 1")
-    assert [client.get(path).status_code for path in ("photos/1/small", "faces/1")] == [404, 404]
+    assert client.get("photos/1/small").status_code == 404
+    assert client.get(THUMBNAIL).json() == {}
 
 
 def test_an_oversized_image_is_refused_from_its_stated_length(client):
@@ -140,6 +143,7 @@ def test_any_request_is_done_or_refused_with_a_reason(client, library, body):
         ("api/people?shelf=x", "Shelf must be one of"),
         (f"api/people/{10**30}", "Person must be a whole number"),
         ("api/photos?from=3/4/2020", "could be 2020-04-03 or 2020-03-04"),
+        ("api/thumbnails?faces=../1", "Faces must be a whole number"),
         ("api/people/6/split", "at least two faces"),
     ],
 )

@@ -1,4 +1,5 @@
 import { ICONS } from "./icons.js";
+import { showFace } from "./thumbnails.js";
 
 /** Builds an element. Children become text nodes, never markup, so names and paths stay text. */
 export function h(selector, attributes = {}, ...children) {
@@ -49,7 +50,7 @@ export function button(text, onclick, { symbol, key, kind, ...attributes } = {})
 }
 
 export function faceImage(face, kind = "face") {
-  return h(`img.${kind}`, { loading: "lazy", draggable: "false", alt: "", src: `faces/${face}` });
+  return showFace(h(`img.${kind}`, { draggable: "false", alt: "", "data-face": face }), face);
 }
 
 /** What a screen shows when it has nothing else: the state of things, and what to do next. */

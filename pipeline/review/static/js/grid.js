@@ -1,5 +1,6 @@
 import { button, fill, h, icon } from "./dom.js";
 import { number } from "./format.js";
+import { shortcut } from "./keys.js";
 import { complain } from "./toast.js";
 
 /** The tile that an arrow key leads to. */
@@ -78,7 +79,7 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     } else if (event.key === "Enter") open(items[index], items, event);
     else if (event.key === " " && selection) toggle(index, event.shiftKey);
     else if (event.key === "a" && chord && selection) selection.set(items, true);
-    else if (!chord && !event.repeat && !selection?.active && keys[event.key.toLowerCase()]) keys[event.key.toLowerCase()](items[index]);
+    else if (!chord && !selection?.active && keys[shortcut(event)]) keys[shortcut(event)](items[index]);
     else return;
     event.preventDefault();
   }

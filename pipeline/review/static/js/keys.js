@@ -19,6 +19,9 @@ const HELP = {
 };
 const OFF = "shortcuts-off";
 
+/** The letter of a single-key shortcut. A held key must not make a run of decisions unseen. */
+export const shortcut = (event) => (event.repeat || localStorage.getItem(OFF) ? null : event.key.toLowerCase());
+
 export function showHelp() {
   const section = ([title, rows]) =>
     h("section", {}, h("h3", {}, title), h("dl", {}, rows.flatMap(([key, text]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text)])));
@@ -38,9 +41,7 @@ function pressed(event) {
   const chord = event.ctrlKey || event.metaKey;
   if (event.altKey || event.target.closest("input:not([type=checkbox], [type=file])")) return null;
   if (chord) return event.key === "z" ? "u" : null;
-  if (event.key.length > 1) return event.key;
-  // A held key must not answer a run of questions unseen.
-  return event.repeat || localStorage.getItem(OFF) ? null : event.key.toLowerCase();
+  return event.key.length > 1 ? event.key : shortcut(event);
 }
 
 function enterGrid(event) {

@@ -35,5 +35,5 @@ fill(
 );
 listen();
 acceptDrops();
-await watch();
+watch();
 start({ people, person, split, suggestions, photos, search, history });

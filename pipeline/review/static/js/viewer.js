@@ -7,6 +7,7 @@ import { marker, place } from "./marker.js";
 import { href } from "./router.js";
 import { complain } from "./toast.js";
 
+const large = (photo) => `photos/${photo}/large`;
 const whose = (face) => (face.rejected ? "Not a face" : face.person ? label(face.person) : "Unsorted");
 
 /** Many cameras repeat their maker in the model's name. */
@@ -55,7 +56,10 @@ export async function view(stops, index) {
     boxes = h("div.boxes");
     const advice = "The file has moved or changed, or its drive is not connected. Connect it, or scan its folder again.";
     const onerror = ({ target }) => target.isConnected && fill(stage, notice("warning", "The photo cannot be opened", advice));
-    picture = h("div.picture", { "data-photo": photo.id }, h("img", { alt: "The whole photo", draggable: "false", src: `photos/${photo.id}/large`, onerror }), boxes);
+    // The server keeps what it has decoded, so the next photo is ready by the time it is asked for.
+    const onload = () => stops.length > 1 && fetch(large(stops[(index + 1) % stops.length].photo), { method: "HEAD" }).catch(() => {});
+    const image = h("img", { alt: "The whole photo", draggable: "false", src: large(photo.id), onload, onerror });
+    picture = h("div.picture", { "data-photo": photo.id }, image, boxes);
     picture.style.setProperty("--aspect", photo.width / photo.height);
     fill(stage, picture, fill(hint));
   }

@@ -1,18 +1,17 @@
 import { undo } from "../actions.js";
 import { get } from "../api.js";
 import { button, faceImage, h, heading, icon, notice } from "../dom.js";
-import { count } from "../format.js";
+import { count, localMoment } from "../format.js";
 import { amend } from "../router.js";
 
 const PAGE = 50;
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 function row({ id, text, made_at, face }) {
   return h(
     "li",
     {},
     face ? faceImage(face, "avatar") : h("span.avatar", {}, icon("history")),
-    h("div.grow", {}, h("bdi", {}, text), h("span.caption", {}, WHEN.format(new Date(made_at)))),
+    h("div.grow", {}, h("bdi", {}, text), h("span.caption", {}, localMoment(made_at))),
     button("Undo", () => undo(id), { symbol: "undo", kind: "quiet", "aria-label": `Undo: ${text}`, "data-key": `undo ${id}` }),
   );
 }

@@ -55,13 +55,13 @@ function nobodyYet() {
   return notice("photos", title, ["Run ", command("facekin run ~/Pictures"), " in a terminal. This page fills in as it goes."]);
 }
 
-async function peopleShelf(shelf, { q, rare }, loaded) {
+async function peopleShelf(shelf, { q, rare }, loaded, counted) {
   const list = (shelf, name, more) => paged((range) => get("people", { shelf, q, ...more, ...range }), loaded[name]);
   const folding = !q && shelf !== "ignored";
   const [often, seldom] = await Promise.all([
     list(q ? "all" : shelf, "People", { seen: folding ? "often" : null }),
     folding && list(shelf, "Rarely seen", { seen: "rarely" }),
-    !q && readStatus(),
+    counted,
   ]);
   const folded = seldom?.page?.total;
   if (!often.page.total && !folded) {
@@ -98,7 +98,8 @@ async function faceShelf(shelf, loaded) {
 export async function people({ values, loaded, arriving }) {
   const shelf = Object.hasOwn(SHELVES, values.shelf) ? values.shelf : "everyone";
   const faces = shelf === "unsorted" || shelf === "rejected";
-  const shown = await (faces ? faceShelf(shelf, loaded) : peopleShelf(shelf, values, loaded));
+  const counted = (arriving || !values.q) && readStatus();
+  const [shown] = await Promise.all([faces ? faceShelf(shelf, loaded) : peopleShelf(shelf, values, loaded, counted), counted]);
   const choices = Object.entries(SHELVES).map(([value, [text]]) => [value, text, href("people", { shelf: value })]);
   const paint = () => {
     if (arriving) findField.value = values.q ?? "";

@@ -3,6 +3,7 @@ import { button, h, heading, icon, notice } from "../dom.js";
 import { count } from "../format.js";
 import { grid } from "../grid.js";
 import { go, refresh } from "../router.js";
+import { jpegUrl } from "../thumbnails.js";
 import { personChip, photoTile } from "../tiles.js";
 import { viewPhoto } from "../viewer.js";
 
@@ -37,8 +38,6 @@ export function acceptDrops() {
 }
 
 function match({ thumbnail, people, photos }, index) {
-  const bytes = Uint8Array.from(atob(thumbnail), (letter) => letter.charCodeAt(0));
-  const src = URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" }));
   const likeness = ({ similarity }) => `similarity ${similarity.toFixed(2)}`;
   const found = h(
     "div.grow",
@@ -52,7 +51,7 @@ function match({ thumbnail, people, photos }, index) {
   return h(
     "section.card.match",
     {},
-    h("div.row.nowrap", {}, h("img.portrait", { src, alt: `Face ${index + 1} of the image`, onload: () => URL.revokeObjectURL(src) }), found),
+    h("div.row.nowrap", {}, h("img.portrait", { src: jpegUrl(thumbnail), alt: `Face ${index + 1} of the image` }), found),
     photos.length && h("div", {}, tiles(page), photos.length > page.items.length && button(`Show all ${photos.length}`, all, { kind: "quiet" })),
   );
 }
