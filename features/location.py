@@ -9,6 +9,9 @@ from features.scanners import names_scanner
 from features.takeout import read_takeout
 from features.times import time_from_name
 
+END_OF_FILM = 2005
+"""From this year on, a day in a scan's name is more likely that of the scanning than of the print."""
+
 _SCAN_NAME = re.compile(r"(?<![a-z])(?:photo|cam)?scan(?:ned|ner|s)?(?![a-z])", re.I)
 
 
@@ -20,12 +23,13 @@ def complete(metadata: Metadata, photo_name: str, takeout: Path | None = None) -
     own = metadata.time
     others = [time for time in (beside.time, time_from_name(photo_name)) if time]
     if own and own.source == "scanner":
-        return replace(metadata, time=next((time for time in others if _predates(time, own)), own))
+        given = (replace(time, precision="day") for time in others if _predates(time, own))
+        return replace(metadata, time=next(given, own))
     time = own or next(iter(others), None)
     named_as_scan = metadata.model is None and bool(_SCAN_NAME.search(photo_name))
     scanned = named_as_scan or (own is None and names_scanner(metadata.make, metadata.model))
     # Someone who types a print's date gives a day; only the scanner's software knows a second.
-    if time and scanned and time.precision == "second":
+    if time and scanned and (time.precision == "second" or time.local.year >= END_OF_FILM):
         time = replace(time, source="scanner")
     return replace(metadata, time=time)
 

@@ -1,13 +1,16 @@
 """Getting a face model's files: from the user's folder or their publisher, checked and cached."""
 
+import hashlib
 import importlib.util
 import os
+import threading
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import platformdirs
 
@@ -17,8 +20,10 @@ from features.face_model import FaceModel, sha256
 Progress = Callable[[str, int, int], None]
 """Called during a download with the file's name, the bytes so far and the bytes in all."""
 
-TIMEOUT_SECONDS = 5
-"""For each step of a download, so that a machine with no network hears so at once."""
+TIMEOUT_SECONDS = 8
+"""For a download to begin, so that a machine with no network hears so at once."""
+STALL_SECONDS = 30
+"""The silence that ends a download which has begun."""
 FOLD_VERSION = 2
 """Part of a folded file's name: raise it whenever `features.fold` writes something different."""
 
@@ -99,11 +104,10 @@ def _obtain(wanted: list[Published], folder: Path | None, progress: Progress | N
 def _download(file: Published, path: Path, progress: Progress | None) -> str | None:
     """Fetch `file` to `path`, or say why not."""
     import http.client
-    import urllib.request
 
     with _writing(path) as partial, partial.open("wb") as out:
         try:
-            with urllib.request.urlopen(file.url, timeout=TIMEOUT_SECONDS) as response:
+            with _open(file.url) as response:
                 total = int(response.headers.get("Content-Length", 0))
                 while chunk := response.read(1 << 16):
                     out.write(chunk)
@@ -119,17 +123,38 @@ def _download(file: Published, path: Path, progress: Progress | None) -> str | N
     return None
 
 
-def _folded(source: Path, form: Literal["yunet", "sface", "sface-float"]) -> Path:
-    path = cache_folder() / f"{form}-folded-{FOLD_VERSION}.onnx"
-    if not path.is_file():
-        from features.fold import fold_sface, fold_yunet
+def _open(url: str) -> Any:
+    """In a thread, since a socket's timeout covers neither the name's look-up nor its other addresses."""
+    import urllib.request
 
-        with _writing(path) as partial, partial.open("wb") as out:
-            out.write(fold_yunet(source) if form == "yunet" else fold_sface(source, integer=form == "sface"))
-            out.flush()
-            os.fsync(out.fileno())
-            out.close()
-            partial.replace(path)
+    response: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            response.set_result(urllib.request.urlopen(url, timeout=STALL_SECONDS))
+        except Exception as error:
+            response.set_exception(error)
+
+    threading.Thread(target=connect, daemon=True).start()
+    try:
+        return response.result(TIMEOUT_SECONDS)
+    except TimeoutError:
+        raise TimeoutError(f"no answer in {TIMEOUT_SECONDS} seconds") from None
+
+
+def _folded(source: Path, form: Literal["yunet", "sface", "sface-float"]) -> Path:
+    """Its name ends in its hash, since a damaged network would load and give wrong embeddings."""
+    prefix = f"{form}-folded-{FOLD_VERSION}-"
+    for path in cache_folder().glob(f"{prefix}*.onnx"):
+        if path.stem == prefix + sha256(path)[:16]:
+            return path
+    from features.fold import fold_sface, fold_yunet
+
+    network = fold_yunet(source) if form == "yunet" else fold_sface(source, integer=form == "sface")
+    path = cache_folder() / f"{prefix}{hashlib.sha256(network).hexdigest()[:16]}.onnx"
+    with _writing(path) as partial:
+        partial.write_bytes(network)
+        partial.replace(path)
     return path
 
 

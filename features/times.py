@@ -23,7 +23,7 @@ RESET_DAYS = frozenset(
 ANDROID_DEFAULT = datetime(2002, 12, 8, 12)
 """Written into every photo by the camera software of some early Android phones."""
 
-_OFFSET = r"(?P<offset>Z|[+-]\d\d(?::?\d\d)?)"
+_OFFSET = r"(?P<offset>Z|[+-]\d\d(?::?[0-5]\d)?(?![:\d]))"
 _TAG = re.compile(
     r"\s*(\d{4})[-:/.]\s?(\d\d?)[-:/.]\s?(\d\d?)"
     rf"(?:[ T:]+(\d\d?)[:.]\s?(\d\d?)(?:[:.]\s?(\d\d?))?(?:[.,]\d+)?\s*(?P<half>[AP]M)?\s*{_OFFSET}?)?",
@@ -33,10 +33,14 @@ _NAME = re.compile(
     r"(?<![0-9])(?P<year>(?:19|20)\d\d)(?P<gap>[-_. ]?)(?P<month>\d\d)(?P=gap)(?P<day>\d\d)"
     r"(?:(?:[-_ T]|, | [a-zà]{1,3} |_at_)?"
     r"(?P<clock>\d{6}(?=(?:\d{3})?(?!\d))|(?<!\d)\d\d?(?P<mark>[-_.:h])\d\d(?:(?P=mark)|m)\d\d(?!\d))"
-    r"(?:\s?(?P<half>[AP]M)(?![a-z]))?|(?!\d))",
+    r"(?:[ \u202f]?(?P<half>[AP]M)(?![a-z]))?|(?!\d))",
     re.I | re.A,
 )
-_RANDOM_NAME = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{20,}", re.I)
+_RANDOM_NAME = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{20,}|^\d+_\d{10,}(?:_\d+)?_[no]\b",
+    re.I,
+)
+"""UUIDs, hashes and Facebook's serial numbers, whose digits can pass for a date."""
 
 
 def is_plausible(moment: datetime) -> bool:
