@@ -38,6 +38,7 @@ class _Display(Listener):
 
     def scanning(self, done: int, total: int) -> None:
         if done == 0:
+            self._samples.clear()
             self._samples.append((time.monotonic(), 0))
             self._show(f"Scanning {_bar(0, total)} 0/{total:,}")
         elif self._is_due() or done == total:

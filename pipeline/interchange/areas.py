@@ -37,6 +37,9 @@ class Area(NamedTuple):
         # Each orientation undoes itself, except the two quarter turns, which undo each other.
         return self.upright({6: 8, 8: 6}.get(orientation, orientation))
 
+    def holds_centre_of(self, other: "Area") -> bool:
+        return abs(self.x - other.x) < self.w / 2 and abs(self.y - other.y) < self.h / 2
+
     def overlap(self, other: "Area") -> float:
         across = min(self.w, other.w, (self.w + other.w) / 2 - abs(self.x - other.x))
         down = min(self.h, other.h, (self.h + other.h) / 2 - abs(self.y - other.y))
@@ -74,10 +77,15 @@ def match_areas(left: Sequence[Area], right: Sequence[Area]) -> dict[int, int]:
     )
 
 
+def upright_areas(regions: Sequence[Region], faces: Sequence[Area], orientation: int) -> list[Area]:
+    turned = [region.area.upright(orientation) for region in regions]
+    if regions and regions[0].microsoft and orientation != 1:
+        # Programs disagree on the frame of Microsoft's regions, so the upright `faces` decide.
+        as_given = [region.area for region in regions]
+        return max(turned, as_given, key=lambda areas: len(match_areas(areas, faces)))
+    return turned
+
+
 def match_regions(regions: Sequence[Region], faces: Sequence[Area], orientation: int) -> dict[int, int]:
     """For each position in `regions`, the position of its face among the upright `faces`."""
-    matches = match_areas([region.area.upright(orientation) for region in regions], faces)
-    if regions and regions[0].microsoft and orientation != 1:
-        # Programs disagree on the frame of Microsoft's regions, so the faces decide.
-        return max(matches, match_areas([region.area for region in regions], faces), key=len)
-    return matches
+    return match_areas(upright_areas(regions, faces, orientation), faces)

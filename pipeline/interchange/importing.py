@@ -6,12 +6,13 @@ from itertools import groupby
 from pathlib import Path
 
 from pipeline.errors import UsageError
-from pipeline.interchange.areas import Area, Region, match_regions
+from pipeline.interchange.areas import Area, Region, match_areas, upright_areas
 from pipeline.interchange.sidecars import read_sidecar
 from pipeline.library import Library, tags
 from pipeline.library.imported import import_names
 from pipeline.library.names import clean_name
 from pipeline.library.photos import StoredPhoto, faces_of
+from pipeline.library.tags import Sought
 
 
 def tag_name(name: str) -> str:
@@ -36,17 +37,27 @@ def sidecar_regions(path: str) -> list[Region] | None:
 def offer_regions(
     library: Library, photo: StoredPhoto, regions: Sequence[Region], source: str, rank: int
 ) -> None:
-    """Queues the names for the faces under the regions. Of two sources, the lower `rank` wins."""
-    if regions:
-        faces = faces_of(library, photo.id)
-        areas = [Area.of_box(face.box, photo.width, photo.height) for face in faces]
-        matches = match_regions(regions, areas, photo.orientation)
-        names = {faces[face].id: tag_name(regions[region].name) for region, face in matches.items()}
-        tags.offer_tags(
-            library,
-            {face: name for face, name in names.items() if name},
-            bytes([rank]) + os.fsencode(source),
-        )
+    """Queues the names for the faces under the regions. Of two sources, the lower `rank` wins.
+
+    A region with no face under it is queued for a closer look.
+    """
+    if not regions:
+        return
+    faces, size = faces_of(library, photo.id), (photo.width, photo.height)
+    detected = [Area.of_box(face.box, *size) for face in faces]
+    areas = upright_areas(regions, detected, photo.orientation)
+    matches, order = match_areas(areas, detected), bytes([rank]) + os.fsencode(source)
+    names = {position: name for position, region in enumerate(regions) if (name := tag_name(region.name))}
+    tags.offer_tags(library, {faces[face].id: names[i] for i, face in matches.items() if i in names}, order)
+    for position in names.keys() - matches.keys():
+        inside = Area.of_box(areas[position].box(*size), *size)
+        if inside.w and inside.h and is_vacant(inside, detected):
+            tags.seek(library, photo.id, Sought(inside, names[position], order))
+
+
+def is_vacant(area: Area, faces: Sequence[Area]) -> bool:
+    """Whether a face found in the area could not be one of `faces` over again."""
+    return not any(area.holds_centre_of(face) or face.holds_centre_of(area) for face in faces)
 
 
 def import_waiting(library: Library) -> int:

@@ -1,9 +1,11 @@
 """The names that have travelled in XMP files, so that each is imported only once."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from pipeline.interchange.areas import Area
 from pipeline.library.database import Library
 
 
@@ -11,6 +13,43 @@ class Waiting(NamedTuple):
     photo: int
     face: int
     name: str
+
+
+class Sought(NamedTuple):
+    """A named region in which the detector found no face."""
+
+    area: Area
+    name: str
+    rank: bytes
+
+
+def seek(library: Library, photo: int, region: Sought) -> None:
+    row = (photo, *region.area, region.name, region.rank)
+    library.db.execute("INSERT OR IGNORE INTO sought VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def photos_to_search(library: Library, face_model: str) -> dict[str, int]:
+    """The photos with regions that wait for a closer look, each by one of its paths."""
+    rows = library.db.execute(
+        """SELECT min(path), id FROM photos JOIN locations ON photo = id
+        WHERE id IN (SELECT photo FROM sought) AND face_model = ? AND NOT missing GROUP BY id""",
+        (face_model,),
+    )
+    return {os.fsdecode(path): photo for path, photo in rows}
+
+
+def sought_in(library: Library, photo: int) -> list[Sought]:
+    query = "SELECT x, y, w, h, name, rank FROM sought WHERE photo = ? ORDER BY rank, x, y, name"
+    return [Sought(Area(*row[:4]), *row[4:]) for row in library.db.execute(query, (photo,))]
+
+
+def stop_seeking(library: Library, photo: int) -> None:
+    library.db.execute("DELETE FROM sought WHERE photo = ?", (photo,))
+
+
+def names_in(library: Library, photo: int) -> list[str]:
+    """Every name that has travelled, or waits to, for one of the photo's faces."""
+    return library.column("SELECT name FROM faces JOIN tags ON face = id WHERE photo = ?", photo)
 
 
 def offer_tags(library: Library, names: Mapping[int, str], rank: bytes) -> None:

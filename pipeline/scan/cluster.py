@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pipeline.errors import UsageError, UserError
-from pipeline.scan.examine import Catalogue, Examiner, Job, Outcome
+from pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Outcome
 from pipeline.scan.pool import Lost
 
 CONNECT_SECONDS = 5
@@ -56,7 +56,7 @@ def check_scheduler(address: str) -> None:
 
 def run_on_cluster(
     address: str, examiner: Examiner, catalogue: Catalogue, jobs: Sequence[Job], timeout: float
-) -> Generator[tuple[Job, Outcome | Lost], None, None]:
+) -> Generator[tuple[Job, Outcome | Looked | Lost], None, None]:
     """Results as they finish."""
     with _connect(address) as client:
         cluster = _Cluster(client, examiner, catalogue, timeout)
@@ -74,7 +74,8 @@ def run_on_cluster(
 def _connect(address: str) -> Any:
     from distributed import Client, Security
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         security = (
             Security(require_encryption=True, **_certificates()) if address.startswith("tls:") else None
@@ -110,7 +111,9 @@ class _Cluster:
                 pickle.loads, pickle.dumps((examiner, catalogue, timeout)), pure=False
             )
 
-    def run(self, jobs: Sequence[Job], per_thread: int) -> Generator[tuple[Job, Outcome | Lost], None, None]:
+    def run(
+        self, jobs: Sequence[Job], per_thread: int
+    ) -> Generator[tuple[Job, Outcome | Looked | Lost], None, None]:
         waiting = deque(jobs)
         running: dict[str, Job] = {}
         finished: SimpleQueue[Any] = SimpleQueue()
@@ -129,7 +132,7 @@ class _Cluster:
                 continue
             yield running.pop(future.key), self._result(future)
 
-    def _result(self, future: Any) -> Outcome | Lost:
+    def _result(self, future: Any) -> Outcome | Looked | Lost:
         from concurrent.futures import CancelledError
 
         from distributed import KilledWorker
@@ -137,7 +140,7 @@ class _Cluster:
         try:
             while True:
                 try:
-                    outcome: Outcome = future.result(timeout=CONNECT_SECONDS)
+                    outcome: Outcome | Looked = future.result(timeout=CONNECT_SECONDS)
                     return outcome
                 except TimeoutError:
                     # The worker died holding the result, and another is making it again.
@@ -179,7 +182,7 @@ def _disconnected() -> UserError:
     return UserError("lost the connection to the Dask scheduler. Scan again to resume")
 
 
-def _examine(shared: tuple[Examiner, Catalogue, float], job: bytes) -> Outcome:
+def _examine(shared: tuple[Examiner, Catalogue, float], job: bytes) -> Outcome | Looked:
     examiner, catalogue, timeout = shared
     examiner.start()
     # A thread cannot be stopped, so a hung decoder takes its worker along, and Dask starts another.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from features.errors import ModelError, UnreadablePhotoError
 from features.face_model import FaceModel
 from features.formats import MAX_FILE_BYTES, SNIFF_BYTES, sniff
-from features.records import Face
+from features.records import Box, Face
 from pipeline.interchange.areas import Area, Region, match_areas
 from pipeline.library.locations import Status
 from pipeline.library.photos import MeasuredFace, MeasuredPhoto
@@ -27,6 +27,8 @@ class Job(NamedTuple):
     path: str
     keep: Sequence[Area] = ()
     """Where the file had faces with decisions, before it was edited."""
+    look_in: Sequence[Box] = ()
+    """If given, the job is only to measure these boxes."""
 
 
 class Catalogue(NamedTuple):
@@ -59,6 +61,12 @@ class Measured(NamedTuple):
     regions: list[Region]
 
 
+class Looked(NamedTuple):
+    digest: bytes
+    faces: list[MeasuredFace]
+    """One for each box, with a score of 0 where there is no sign of a face."""
+
+
 Outcome = Skipped | Known | Measured
 VIDEO = Skipped("video", "videos are not scanned")
 
@@ -73,7 +81,7 @@ class Examiner:
     def measurer(self) -> "Measurer":
         return _measurer(self.model, threading.get_ident())
 
-    def __call__(self, job: Job, ask: Ask) -> Outcome:
+    def __call__(self, job: Job, ask: Ask) -> Outcome | Looked:
         try:
             data = _read(Path(job.path))
         except OSError as error:
@@ -81,10 +89,12 @@ class Examiner:
         if isinstance(data, Skipped):
             return data
         digest = hashlib.sha256(data).digest()
-        keep = ask(digest)
-        if keep is None:
-            return Known(digest)
         try:
+            if job.look_in:
+                return Looked(digest, list(map(storable, self.measurer().measure_boxes(data, job.look_in))))
+            keep = ask(digest)
+            if keep is None:
+                return Known(digest)
             return self.measure(data, digest, keep or job.keep)
         except UnreadablePhotoError as error:
             return Skipped("failed", str(error))

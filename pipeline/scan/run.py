@@ -11,15 +11,17 @@ from pipeline.errors import UserError
 from pipeline.files import real_path
 from pipeline.interchange.importing import import_waiting
 from pipeline.library import Library, forgotten, locations, photos
-from pipeline.scan.examine import Catalogue, Examiner, Job, Measured, Outcome, Skipped
+from pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Measured, Outcome, Skipped
 from pipeline.scan.exclusions import Exclusions
 from pipeline.scan.model import adopt_model
 from pipeline.scan.plan import Plan, is_under
 from pipeline.scan.pool import LocalPool, Lost, available_cores
 from pipeline.scan.report import Report
+from pipeline.scan.second_look import SecondLook
 from pipeline.scan.settings import ScanSettings
 from pipeline.scan.store import Store
 from pipeline.scan.succession import areas_of
+from pipeline.wording import counted
 
 
 class Listener:
@@ -74,14 +76,14 @@ class Scan:
             store.flush()
             if photos.has_photos(library, identity):
                 adopt_model(library, self.model, identity)
+            report.faces += self._look_again(library, identity)
             report.names = import_waiting(library)
             report.missing = sum(map(is_under(roots), locations.missing_paths(library)))
             report.stale = photos.count_stale(library, identity) if stale else 0
         return report
 
     def _read_files(self, library: Library, plan: Plan, catalogue: Catalogue, store: Store) -> None:
-        if not self.scheduler:
-            prepare(self.model, self.listener.downloading)
+        self._prepare()
         if any(
             found.path in plan.stored and plan.stored[found.path].photo in plan.stale
             for found in plan.to_read
@@ -96,6 +98,7 @@ class Scan:
         self.listener.scanning(0, len(jobs))
         with closing(self._results(jobs, catalogue)) as results:
             for done, (job, outcome) in enumerate(results, 1):
+                assert not isinstance(outcome, Looked)
                 store.progress["done"] = done
                 store.add(
                     waiting[job.path], Skipped("failed", *outcome) if isinstance(outcome, Lost) else outcome
@@ -104,9 +107,28 @@ class Scan:
                     catalogue.finished.add(outcome.digest)
                 self.listener.scanning(done, len(jobs))
 
+    def _look_again(self, library: Library, identity: str) -> int:
+        """Returns the number of faces found."""
+        look = SecondLook(library, identity)
+        if not look.jobs:
+            return 0
+        self._prepare()
+        self.listener.note(f"Looking closer at {counted(len(look.jobs), 'photo')} for faces named in XMP.")
+        self.listener.scanning(0, len(look.jobs))
+        found = 0
+        with closing(self._results(look.jobs, Catalogue(set(), {}))) as results:
+            for done, (job, outcome) in enumerate(results, 1):
+                found += look.store(job, outcome)
+                self.listener.scanning(done, len(look.jobs))
+        return found
+
+    def _prepare(self) -> None:
+        if not self.scheduler:
+            prepare(self.model, self.listener.downloading)
+
     def _results(
         self, jobs: list[Job], catalogue: Catalogue
-    ) -> Generator[tuple[Job, Outcome | Lost], None, None]:
+    ) -> Generator[tuple[Job, Outcome | Looked | Lost], None, None]:
         examiner, timeout = Examiner(self.model), self.settings.timeout
         if self.scheduler:
             from pipeline.scan.cluster import run_on_cluster

@@ -63,7 +63,8 @@ def follow_edit(
         pairs = pair_best(
             (cosine + overlap + (j < len(new_faces)), i, j)
             for i, j, cosine in _alike(photos.embeddings_of(library, old_faces), embeddings)
-            if (overlap := old_areas[i].overlap(areas[j])) >= SAME_PLACE or cosine >= SAME_SHOT
+            if (overlap := old_areas[i].overlap(areas[j])) >= SAME_PLACE
+            or (cosine >= SAME_SHOT and j < len(new_faces))
         )
     successors = {}
     for i, j in pairs.items():

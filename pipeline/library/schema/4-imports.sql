@@ -34,3 +34,12 @@ CREATE TABLE tags (
     PRIMARY KEY (face, name)
 ) WITHOUT ROWID;
 CREATE INDEX tags_waiting ON tags (face) WHERE state = 'waiting';
+
+-- Named regions in which the detector found no face, until the scan has had a closer look.
+CREATE TABLE sought (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    x REAL NOT NULL, y REAL NOT NULL, w REAL NOT NULL, h REAL NOT NULL,  -- upright centre and size
+    name TEXT NOT NULL,
+    rank BLOB NOT NULL,
+    PRIMARY KEY (photo, x, y, name, rank)
+) WITHOUT ROWID;

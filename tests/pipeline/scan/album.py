@@ -146,3 +146,10 @@ def sidecar(*regions, extra=""):
 
 LEFT, RIGHT = (0.224, 0.341, 0.16, 0.267), (0.724, 0.341, 0.16, 0.267)
 """The upright centre and size of the faces in a photo from `Album.add`."""
+AWKWARD = ["<script>", "../x", "=1+1", "CON", "Zoë", "李明", 'a & "b"']
+
+
+def tree(folder):
+    """Each file's content and modification time."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {p.relative_to(folder).as_posix(): (p.read_bytes(), p.stat().st_mtime_ns) for p in files}

@@ -1,0 +1,1 @@
+from tests.pipeline.scan.album import album, pooled  # noqa: F401
