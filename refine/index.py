@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
 import faiss
@@ -15,8 +16,13 @@ COSINE = faiss.METRIC_INNER_PRODUCT
 CODE_BITS = 4
 """For each pair of values. Faiss scans 4-bit codes in registers, far faster than it reads vectors."""
 CODE_SAMPLE = 4096
-FEWEST_CANDIDATES, CANDIDATES_PER_HIT, CANDIDATES_PER_PROBE = 160, 16, 2
+FEWEST_CANDIDATES, CANDIDATES_PER_HIT, CANDIDATES_PER_PROBE = 240, 16, 2
 """How many of the best codes are checked against their vectors; with fewer, true neighbours drop out."""
+FIRST_SHARE, FEWEST_PROBES = 1 / 16, 16
+"""A search looks at this share of its leaves first, which settles a person who has many faces."""
+SETTLED, STRANGERS = 0.55, 0.33
+"""Cosines of the first look's last hit, from the mean of all pairs (0) to 1. At the first, a better hit could
+only be in the nearest leaves; at the second it could be anywhere, so every probe is spent."""
 STALE_SHARE = 0.25
 """Added faces get no copies and make leaves outgrow their bound, so past this share a rebuild pays."""
 
@@ -41,8 +47,9 @@ class FaceIndex:
     PROBES = 512
     """Enough leaves to find 98% of the ten nearest among a million faces, strangers included."""
 
-    def __init__(self, store: Any, ids: Ints, capacity: int, copies: int) -> None:
-        self._store, self.ids, self._capacity, self._copies = store, ids, capacity, copies
+    def __init__(self, store: Any, ids: Ints, capacity: float, copies: float, mean_cosine: float) -> None:
+        self._store, self.ids, self._mean_cosine = store, ids, mean_cosine
+        self._capacity, self._copies = int(capacity), int(copies)
 
     @classmethod
     def build(cls, embeddings: Floats, ids: Ints, settings: IndexSettings | None = None) -> Self:
@@ -53,8 +60,9 @@ class FaceIndex:
         if len(unit) < max(settings.exact_below, 2**CODE_BITS):
             store = faiss.IndexFlatIP(unit.shape[1])
             store.add(unit)
-            return cls(store, ids, max(settings.exact_below, 2**CODE_BITS) - 1, 0)
-        return cls(_leaf_store(unit, settings), ids, int(len(unit) * (1 + STALE_SHARE)), settings.copies)
+            return cls(store, ids, max(settings.exact_below, 2**CODE_BITS) - 1, 0, 0)
+        mean, capacity = unit.mean(axis=0, dtype=np.float64), len(unit) * (1 + STALE_SHARE)
+        return cls(_leaf_store(unit, settings), ids, capacity, settings.copies, min(float(mean @ mean), 0.99))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -72,27 +80,34 @@ class FaceIndex:
         self.ids = np.concatenate([self.ids, ids])
 
     def search(self, queries: Floats, k: int, probes: int = PROBES) -> tuple[Ints, Floats]:
-        """Ids and cosines, both (q, min(k, len(self))), best first; -1 and -inf where too few were found."""
+        """Ids and cosines, both (q, min(k, len(self))), best first; -1 and -inf where too few were found.
+
+        `probes` is the most leaves to search for one query.
+        """
         if k < 0 or probes < 1:
             raise InputError("k must be 0 or more, and probes 1 or more")
         unit, k = _prepared(queries, self._store.d), min(k, len(self))
         ids, cosines = np.full((len(unit), k), -1, np.int64), np.full((len(unit), k), -np.inf, np.float32)
         if not ids.size:
             return ids, cosines
-        for query, (products, rows) in enumerate(zip(*self._hits(unit, k, probes), strict=True)):
-            # A face comes back once for each probed leaf that holds it.
-            distinct = dict(zip(rows.tolist(), products.tolist(), strict=True))
-            distinct.pop(-1, None)
-            best = list(distinct)[:k]
-            ids[query, : len(best)] = self.ids[best]
-            cosines[query, : len(best)] = [min(distinct[row], 1) for row in best]
+        first = probes
+        if isinstance(self._store, faiss.IndexRefine):
+            first = min(max(int(probes * FIRST_SHARE), FEWEST_PROBES), probes)
+        for query, hits in enumerate(self._hits(unit, k, first)):
+            last = (hits[-1][1] - self._mean_cosine) / (1 - self._mean_cosine) if len(hits) == k else -1
+            wanted = int(probes * min((SETTLED - last) / (SETTLED - STRANGERS), 1))
+            if wanted > first:
+                hits = self._hits(unit[query : query + 1], k, wanted)[0]
+            ids[query, : len(hits)] = self.ids[[row for row, _ in hits]]
+            cosines[query, : len(hits)] = [cosine for _, cosine in hits]
+        np.minimum(cosines, 1, out=cosines)
         return ids, cosines
 
     def to_bytes(self) -> bytes:
         """The whole index. It holds the embeddings, so it is as private as they are."""
         buffer = io.BytesIO()
         store = faiss.serialize_index(self._store)
-        np.savez(buffer, store=store, ids=self.ids, limits=[self._capacity, self._copies])
+        np.savez(buffer, store=store, ids=self.ids, limits=[self._capacity, self._copies, self._mean_cosine])
         return buffer.getvalue()
 
     @classmethod
@@ -104,16 +119,23 @@ class FaceIndex:
         except Exception as error:
             raise InputError(f"the search index is damaged: {error}") from error
 
-    def _hits(self, unit: Floats, k: int, probes: int) -> tuple[Floats, Ints]:
-        options = None
+    def _hits(self, unit: Floats, k: int, probes: int) -> list[list[tuple[int, float]]]:
+        """For each query, up to k rows with their cosines."""
+        options, asked = None, k * (self._copies + 1)
         if isinstance(self._store, faiss.IndexRefine):
             candidates = max(FEWEST_CANDIDATES, CANDIDATES_PER_HIT * k, CANDIDATES_PER_PROBE * probes)
-            k *= self._copies + 1
             options = faiss.IndexRefineSearchParameters(
-                k_factor=max(candidates / k, 1), base_index_params=faiss.SearchParametersIVF(nprobe=probes)
+                k_factor=max(candidates / asked, 1),
+                base_index_params=faiss.SearchParametersIVF(nprobe=probes),
             )
-        products, rows = self._store.search(unit, k, params=options)
-        return products, rows
+        products, rows = self._store.search(unit, asked, params=options)
+        hits = []
+        for found, cosines in zip(rows.tolist(), products.tolist(), strict=True):
+            # A face comes back once for each probed leaf that holds it.
+            distinct = dict(zip(found, cosines, strict=True))
+            distinct.pop(-1, None)
+            hits.append(list(islice(distinct.items(), k)))
+        return hits
 
 
 def _leaf_store(unit: Floats, settings: IndexSettings) -> Any:

@@ -102,3 +102,12 @@ def test_bad_input_is_named_and_changes_nothing():
     with pytest.raises(InputError, match="4 embeddings but 1 ids"):
         index.add(np.eye(4), [9])
     assert index.search(np.eye(4), 9)[0].shape == (4, 4)
+
+
+@pytest.mark.parametrize("offset", [0, 3], ids=["spread out", "in a narrow cone"])
+def test_a_stranger_is_looked_for_in_more_leaves_than_the_first_few(offset):
+    faces = people(4000, each=1, width=128) + np.float32(offset)
+    index = FaceIndex.build(faces, np.arange(4000), IndexSettings(exact_below=0, leaf_size=32, copies=0))
+    index = FaceIndex.from_bytes(index.to_bytes())
+    assert recall(index, faces, 16) < 0.7
+    assert recall(index, faces, 320) > 0.95
