@@ -16,6 +16,8 @@ Shelf = Literal["all", "everyone", "named", "unnamed", "ignored"]
 Seen = Literal["any", "often", "rarely"]
 FaceShelf = Literal["unsorted", "rejected"]
 Order = Literal["date", "doubt"]
+Timeline = list[tuple[int, int | None]]
+"""Faces in order of time, each with its second if that is known."""
 
 RARE_PHOTOS = 2
 """An unnamed person in this many photos or fewer is most often a passer-by."""
@@ -104,11 +106,13 @@ def loose_faces(library: Library, shelf: FaceShelf, window: Window) -> Row:
     return _page(library, _FACE, source, f"{MERIT} DESC, face", window)
 
 
-def sample_faces(library: Library, person: Person, typical: int, size: int) -> list[Row]:
-    """The person's best face, `typical`, and others spread over time."""
-    dated = library.column(f"SELECT face FROM {_MEMBERS} WHERE person = ? ORDER BY taken_at", person.id)
-    spread = [dated[step * (len(dated) - 1) // (size - 1)] for step in range(size)]
-    chosen = list(dict.fromkeys([person.best_face or typical, typical, *reversed(spread)]))[:size]
+def timeline(library: Library, person: int) -> Timeline:
+    second = f"CAST(strftime('%s', {_TAKEN_AT}) AS INTEGER)"
+    query = f"SELECT face, {second} FROM {_MEMBERS} WHERE person = ? ORDER BY 2, face"
+    return library.db.execute(query, (person,)).fetchall()
+
+
+def faces(library: Library, chosen: list[int]) -> list[Row]:
     rows = _rows(library, f"SELECT {_FACE} FROM {_MEMBERS} WHERE face {IN_LIST}", listed(chosen))
     return sorted(rows, key=lambda row: chosen.index(row["id"]))
 
@@ -170,7 +174,12 @@ def files(library: Library, photo: int) -> list[tuple[Path, int]]:
 
 def decisions(library: Library, window: Window) -> Row:
     """Newest first, each with a face that it is about."""
-    face = "(SELECT face FROM decided_faces WHERE decision = decisions.id ORDER BY picked DESC LIMIT 1)"
+    face = """coalesce(
+        (SELECT face FROM decided_faces WHERE decision = decisions.id AND picked
+            AND kind IN ('move', 'split', 'mark', 'not_a_face')),
+        (SELECT best_face FROM decided_people JOIN people ON people.id = person
+            WHERE decision = decisions.id AND best_face),
+        (SELECT face FROM decided_faces WHERE decision = decisions.id))"""
     return _page(library, f"id, text, made_at, {face} AS face", "decisions", "id DESC", window)
 
 

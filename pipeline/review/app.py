@@ -20,6 +20,7 @@ from pipeline.review import actions, views
 from pipeline.review.assets import assets
 from pipeline.review.backend import Backend
 from pipeline.review.given import Given, NotFoundError
+from pipeline.review.question import question
 from refine.errors import InputError
 
 LARGEST_JSON = 16 << 20
@@ -72,7 +73,7 @@ def build_app(backend: Backend) -> Starlette:
         route("/api/photos", views.photos, read),
         route("/api/photos/{photo}", views.photo, read),
         route("/api/decisions", views.decisions, read),
-        route("/api/question", views.question, read, _json),
+        route("/api/question", question, read, _json),
         route("/api/warm", backend.warm, body=_json),
         route("/api/mark", backend.mark, body=_json),
         route("/api/search", backend.search, body=_image),

@@ -16,8 +16,8 @@ from pipeline.library.log import Decision
 from pipeline.library.suggestions import open_suggestions
 from pipeline.review.given import Given, NotFoundError
 from pipeline.review.originals import SIDES, Previews, original
+from pipeline.review.question import COUNTED_QUESTIONS, count_worthwhile
 from pipeline.review.regrouper import Regrouper
-from pipeline.review.views import COUNTED_QUESTIONS
 from pipeline.search.measuring import Measuring
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Backend:
         with library.reading():
             version = str(hash((changes(library), str(library.get("grouping")))))
             if (counts := self._counts)["version"] != version:
-                questions = len(open_suggestions(library, COUNTED_QUESTIONS))
+                questions = count_worthwhile(open_suggestions(library, COUNTED_QUESTIONS))
                 counts = self._counts = browse.counts(library) | {
                     "suggestions": questions,
                     "version": version,

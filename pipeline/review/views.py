@@ -8,14 +8,8 @@ from pipeline.errors import UserError
 from pipeline.library import Library, browse
 from pipeline.library.browse import Row
 from pipeline.library.people import Person, get_person
-from pipeline.library.suggestions import open_suggestions
 from pipeline.review.given import Given, NotFoundError
 from pipeline.search.photos import photo_filter
-
-COUNTED_QUESTIONS = 100
-"""Past this the page says "99+", since counting thousands would slow each answer."""
-SHOWN_FACES = 5
-"""On each side of a question."""
 
 
 def people(library: Library, given: Given) -> Row:
@@ -59,25 +53,6 @@ def split(library: Library, given: Given) -> Row:
     embedding = np.frombuffer(b"".join(packed), np.float32).reshape(len(faces), -1)
     staying, leaving = (np.array(ids)[side].tolist() for side in propose_split(embedding, np.array(photos)))
     return {"person": who._asdict(), "staying": staying, "leaving": leaving}
-
-
-def question(library: Library, given: Given) -> Row:
-    """The best open question that is not among `skipped`, a flat list of pairs of faces."""
-    # Regrouping changes the faces that stand for a question, so a skip is remembered by whose they are.
-    owners = [browse.person_of(library, face) for face in given.numbers("skipped")]
-    skipped = set(map(frozenset, zip(owners[::2], owners[1::2], strict=False)))
-    first = open_suggestions(library, len(skipped) + COUNTED_QUESTIONS)
-    left = [each for each in first if frozenset((each.a, each.b)) not in skipped]
-    if not left:
-        return {"question": None, "total": 0}
-    best = left[0]
-    pairs = [(get_person(library, best.a), best.face_a), (get_person(library, best.b), best.face_b)]
-    sides = [
-        {"person": who._asdict(), "faces": browse.sample_faces(library, who, face, SHOWN_FACES)}
-        for who, face in sorted(pairs, key=lambda pair: -pair[0].faces)
-    ]
-    asked = {"faces": [best.face_a, best.face_b], "confidence": best.confidence, "reasons": best.reasons}
-    return {"question": asked | {"sides": sides}, "total": len(left)}
 
 
 def photos(library: Library, given: Given) -> Row:

@@ -233,6 +233,36 @@ def test_suggestions_yes_no_skip_and_back(page, library):
     expect(page.get_by_text("No open questions")).to_be_visible()
 
 
+def test_a_question_shows_the_photos_nearest_in_time_and_lets_a_stranger_be_ignored(page, library):
+    library.db.execute("UPDATE photos SET taken_at = '2020-02-15T12:04:00' WHERE id = 11")
+    library.db.execute("UPDATE people SET best_face = ? WHERE id = 3", faces_of(library, 3)[:1])
+    library.db.execute("UPDATE suggestions SET gain = gain / 12")
+    library.db.execute("UPDATE changes SET decisions = decisions + 1")
+    press(page, "2")
+    expect(page.locator(".shot").nth(1)).to_have_attribute("title", "Feb 15, 2020")
+    expect(page.locator(".heading")).to_contain_text("1 question left · those that fix the most")
+    expect(page.locator(".badge")).to_have_text("1")
+    page.get_by_role("button", name="Ignore Person 4").click()
+    expect(page.locator(".side h2")).to_have_text(["Person 3", "Person 5"])
+    expect(page.locator(".heading")).to_contain_text("only long shots")
+    page.get_by_role("button", name="Name Person 3").click()
+    enter(page, "Ana")
+    expect(page.locator(".side h2")).to_have_text(["Ana", "Person 5"])
+    assert get_person(library, 4).ignored
+
+
+def test_the_viewer_walks_past_the_faces_that_are_loaded(page, library):
+    columns = "photo, x, y, w, h, score, quality"
+    library.db.executemany(f"INSERT INTO faces ({columns}) VALUES (1, 0, 0, 9, 9, 0, 0)", [()] * 49)
+    page.set_viewport_size({"width": 320, "height": 400})
+    visit(page, "#/people?shelf=unsorted", "People")
+    expect(page.locator(".faces .tile")).to_have_count(48)
+    page.locator(".tile").last.dispatch_event("click")
+    for position in (48, 49, 50, 50):
+        expect(page.get_by_text(f"{position} of 50")).to_be_visible()
+        press(page, "ArrowRight")
+
+
 def test_photos_of_people_together_between_dates(page):
     press(page, "3")
     expect(page.locator(".photos .tile")).to_have_count(12)
@@ -253,7 +283,8 @@ def test_marking_a_missed_face_by_pointer_and_by_keyboard(page, library):
     x, y, w, h = library.db.execute("SELECT x, y, w, h FROM faces WHERE photo = 1 ORDER BY x DESC").fetchone()
     visit(page, "#/person/3", "Person 3")
     page.locator(".tile").first.click()
-    page.get_by_role("button", name="Add a missed face").click()
+    for button in ("Add a missed face", "Cancel", "Add a missed face"):
+        page.get_by_role("button", name=button).click()
     area = page.locator(".marker").bounding_box()
     scale = area["width"] / 640
     page.mouse.move(area["x"] + scale * (x + w), area["y"] + scale * (y + h))

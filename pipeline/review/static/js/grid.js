@@ -14,11 +14,14 @@ function neighbour(tiles, index, key) {
  * Tiles that load as they scroll into view, take one Tab stop, and can be selected.
  *
  * `page` is the first {items, total} and `more(offset)` fetches the next. `draw(item)` gives a tile's content,
- * `open(item, items, event)` runs on a click, `selection` collects what is selected, and `keys` maps a key
- * to what it does to the focused item while nothing is selected.
+ * `open(item, list, event)` runs on a click, `selection` collects what is selected, and `keys` maps a key
+ * to what it does to the focused item while nothing is selected. The `list` is {items, total, extend()}.
  */
 export function grid({ name, kind, page, more, draw, open, selection, keys = {} }) {
   const items = [];
+  const list = { items, total: page.total ?? page.items.length, extend };
+  let fetched = page.items.length;
+  let extending = null;
   const element = h(`div.grid.${kind}`, {
     role: "listbox",
     "aria-label": name,
@@ -51,6 +54,15 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     if (!stop && tiles.length) rove(tiles[0]);
   }
 
+  function extend() {
+    const take = (next) => {
+      fetched += next.items.length;
+      list.total = next.items.length ? next.total : fetched;
+      add(next.items);
+    };
+    return (extending ??= more(fetched).then(take).finally(() => (extending = null)));
+  }
+
   function select(from, to, on) {
     selection.set(items.slice(Math.min(from, to), Math.max(from, to) + 1), on);
   }
@@ -66,7 +78,7 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     if (index < 0) return;
     const selecting = selection?.active || event.shiftKey || event.ctrlKey || event.metaKey || event.target.closest(".tick");
     if (selection && selecting) toggle(index, event.shiftKey);
-    else open(items[index], items, event);
+    else open(items[index], list, event);
   }
 
   function onkeydown(event) {
@@ -76,7 +88,7 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     if (next) {
       next.focus();
       if (event.shiftKey && selection) select(index, indexOf(next), true);
-    } else if (event.key === "Enter") open(items[index], items, event);
+    } else if (event.key === "Enter") open(items[index], list, event);
     else if (event.key === " " && selection) toggle(index, event.shiftKey);
     else if (event.key === "a" && chord && selection) selection.set(items, true);
     else if (!chord && !selection?.active && keys[shortcut(event)]) keys[shortcut(event)](items[index]);
@@ -85,7 +97,6 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
   }
 
   add(page.items);
-  let fetched = page.items.length;
   if (!more || fetched >= page.total) return element;
 
   const end = h("div.more");
@@ -93,14 +104,12 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     if (!entries.at(-1).isIntersecting) return;
     watcher.unobserve(end);
     try {
-      const next = await more(fetched);
-      fetched += next.items.length;
-      add(next.items);
-      if (next.items.length && fetched < next.total) watcher.observe(end);
+      await extend();
+      if (fetched < list.total) watcher.observe(end);
       fill(end);
     } catch (error) {
       complain(error);
-      fill(end, button(`Show the other ${number(page.total - fetched)}`, () => watcher.observe(end)));
+      fill(end, button(`Show the other ${number(list.total - fetched)}`, () => watcher.observe(end)));
     }
   }, { rootMargin: "300px" });
   watcher.observe(end);

@@ -43,8 +43,10 @@ function boxOf(face, current, photo) {
   return place(box, [x / photo.width, y / photo.height, w / photo.width, height / photo.height]);
 }
 
-/** Shows whole photos with their boxes. `stops` are {photo, face}, and the arrows walk through them. */
-export async function view(stops, index) {
+/** Shows whole photos with their boxes. The arrows walk through a grid's `list`; `stopOf(item)` is {photo, face}. */
+async function view(first, list, stopOf) {
+  const { items } = list;
+  let index = items.indexOf(first);
   const stage = h("div.stage");
   const aside = h("aside");
   const panel = h("div.panel");
@@ -57,7 +59,7 @@ export async function view(stops, index) {
     const advice = "The file has moved or changed, or its drive is not connected. Connect it, or scan its folder again.";
     const onerror = ({ target }) => target.isConnected && fill(stage, notice("warning", "The photo cannot be opened", advice));
     // The server keeps what it has decoded, so the next photo is ready by the time it is asked for.
-    const onload = () => stops.length > 1 && fetch(large(stops[(index + 1) % stops.length].photo), { method: "HEAD" }).catch(() => {});
+    const onload = () => items[index + 1] && fetch(large(stopOf(items[index + 1]).photo), { method: "HEAD" }).catch(() => {});
     const image = h("img", { alt: "The whole photo", draggable: "false", src: large(photo.id), onload, onerror });
     picture = h("div.picture", { "data-photo": photo.id }, image, boxes);
     picture.style.setProperty("--aspect", photo.width / photo.height);
@@ -65,15 +67,15 @@ export async function view(stops, index) {
   }
 
   async function draw() {
-    const stop = stops[index];
+    const [drawing, stop] = [index, stopOf(items[index])];
     const next = await get(`photos/${stop.photo}`);
-    if (stop !== stops[index]) return;
+    if (drawing !== index) return;
     const changed = next.id !== photo?.id;
     photo = next;
     for (const face of photo.faces) face.person &&= { id: face.person, name: face.name };
     if (changed) hang();
     const focus = panel.contains(document.activeElement) && document.activeElement.dataset.key;
-    fill(position, `${number(index + 1)} of ${number(stops.length)}`);
+    fill(position, `${number(index + 1)} of ${number(list.total)}`);
     fill(boxes, photo.faces.filter((face) => !face.rejected).map((face) => boxOf(face, face.id === stop.face, photo)));
     fill(
       panel,
@@ -89,7 +91,7 @@ export async function view(stops, index) {
   function mark() {
     if (!picture.isConnected || picture.querySelector(".marker")) return;
     post("warm").catch(complain);
-    const layer = marker(photo.width / photo.height, async (box) => {
+    const done = async (box) => {
       const { id } = photo;
       fill(hint);
       const target = box && (await whom("Who is this?"));
@@ -97,15 +99,18 @@ export async function view(stops, index) {
       layer.inert = true;
       if (target) await decide("mark", { photo: id, box, ...target });
       layer.remove();
-    });
+    };
+    const layer = marker(photo.width / photo.height, done);
     picture.append(layer);
     layer.focus();
-    fill(hint, "Drag a box around the face. Or use the arrows, + and −, then Enter. Esc cancels.");
+    fill(hint, "Drag a box around the face.", h("span.keys", {}, " Or use the arrows, + and −, then Enter."), button("Cancel", () => done()));
   }
 
   const redraw = () => draw().catch(complain);
-  const step = (by) => () => {
-    index = (index + by + stops.length) % stops.length;
+  const step = (by) => async () => {
+    if (index + by >= items.length && items.length < list.total) await list.extend().catch(complain);
+    if (!items[index + by]) return;
+    index += by;
     redraw();
   };
   addEventListener("decided", redraw);
@@ -115,8 +120,8 @@ export async function view(stops, index) {
     const tools = h(
       "div.row.nowrap",
       {},
-      button("Previous photo", step(-1), { symbol: "back", key: "ArrowLeft", kind: "bare", disabled: stops.length < 2 }),
-      button("Next photo", step(1), { symbol: "next", key: "ArrowRight", kind: "bare", disabled: stops.length < 2 }),
+      button("Previous photo", step(-1), { symbol: "back", key: "ArrowLeft", kind: "bare", disabled: list.total < 2 }),
+      button("Next photo", step(1), { symbol: "next", key: "ArrowRight", kind: "bare", disabled: list.total < 2 }),
       position,
       button("Undo", () => undo(), { symbol: "undo", key: "u", kind: "bare" }),
       button("Close", () => close(), { symbol: "close", kind: "bare", autofocus: true }),
@@ -126,5 +131,6 @@ export async function view(stops, index) {
   removeEventListener("decided", redraw);
 }
 
-export const viewFace = (face, faces) => view(faces.map(({ id, photo }) => ({ photo, face: id })), faces.indexOf(face));
-export const viewPhoto = (photo, photos) => view(photos.map(({ id, face }) => ({ photo: id, face })), photos.indexOf(photo));
+export const listOf = (items) => ({ items, total: items.length });
+export const viewFace = (face, list) => view(face, list, ({ id, photo }) => ({ photo, face: id }));
+export const viewPhoto = (photo, list) => view(photo, list, ({ id, face }) => ({ photo: id, face }));

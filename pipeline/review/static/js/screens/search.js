@@ -5,7 +5,7 @@ import { grid } from "../grid.js";
 import { go, refresh } from "../router.js";
 import { jpegUrl } from "../thumbnails.js";
 import { personChip, photoTile } from "../tiles.js";
-import { viewPhoto } from "../viewer.js";
+import { listOf, viewPhoto } from "../viewer.js";
 
 /** The latest search: {name} while it runs, then with `faces` or `error`. */
 let latest = null;
@@ -47,7 +47,7 @@ function match({ thumbnail, people, photos }, index) {
   );
   const page = { items: photos.slice(0, 10), total: photos.length };
   const all = (event) => event.currentTarget.parentNode.replaceWith(tiles({ items: photos }));
-  const tiles = (page) => grid({ name: `Matches of face ${index + 1}`, kind: "photos", page, draw: photoTile, open: (photo) => viewPhoto(photo, photos) });
+  const tiles = (page) => grid({ name: `Matches of face ${index + 1}`, kind: "photos", page, draw: photoTile, open: (photo) => viewPhoto(photo, listOf(photos)) });
   return h(
     "section.card.match",
     {},

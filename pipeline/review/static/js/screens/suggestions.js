@@ -1,10 +1,10 @@
-import { decide, undo } from "../actions.js";
+import { decide, ignore, name, undo } from "../actions.js";
 import { post } from "../api.js";
 import { button, faceImage, h, heading, notice } from "../dom.js";
 import { count, day, joined, label, percent, period } from "../format.js";
 import { href, refresh } from "../router.js";
 import { status } from "../status.js";
-import { viewFace } from "../viewer.js";
+import { listOf, viewFace } from "../viewer.js";
 
 /** The questions answered or skipped since the page was opened, latest last. */
 const trail = [];
@@ -41,10 +41,12 @@ const back = once(async () => {
 
 function side({ person, faces }) {
   const tile = (face) =>
-    h("button.shot", { type: "button", "aria-label": `Open the photo, ${day(face.taken_at)}`, "data-key": `shot ${face.id}`, onclick: () => viewFace(face, faces) }, faceImage(face.id));
+    h("button.shot", { type: "button", "aria-label": `Open the photo, ${day(face.taken_at)}`, title: day(face.taken_at), "data-key": `shot ${face.id}`, onclick: () => viewFace(face, listOf(faces)) }, faceImage(face.id));
   const title = h("a", { href: href(`person/${person.id}`) }, h("bdi", {}, label(person)));
   const facts = joined(count(person.photos, "photo"), period(person));
-  return h("section.card.side", {}, h("h2", {}, title), h("p.muted", {}, facts), h("div.shots", { "data-count": faces.length }, faces.map(tile)));
+  const tool = (text, action, symbol) => button(`${text} ${label(person)}`, () => ((revisited = null), action()), { symbol, kind: "bare" });
+  const tools = person.name == null && [tool("Name", () => name(person), "name"), tool("Ignore", () => ignore([person]), "ignore")];
+  return h("section.card.side", {}, h("div.row.nowrap", {}, h("h2.grow", {}, title), tools), h("p.muted", {}, facts), h("div.shots", { "data-count": faces.length }, faces.map(tile)));
 }
 
 function finished(skipped, backButton) {
@@ -65,7 +67,9 @@ export async function suggestions({ arriving }) {
   const question = revisited ?? next.question;
   const backButton = button("Back", back, { symbol: "back", key: "b", kind: "quiet", disabled: !trail.length });
   const answered = trail.length - skipped.length;
-  const top = heading("Same person?", joined(`${next.total > 99 ? "99+ questions" : count(next.total, "question")} left`, answered && `${answered} answered`, "those that fix the most faces come first"));
+  const left = `${next.total > 99 ? "99+ questions" : count(next.total, "question")} left`;
+  const outlook = next.long_shots ? "only long shots, so you can stop here" : "those that fix the most faces come first";
+  const top = heading("Same person?", joined(left, answered && `${answered} answered`, outlook));
   if (!question) return { title: "Suggestions", content: [heading("Suggestions"), finished(skipped.length, backButton)] };
 
   const evidence = h(
