@@ -7,6 +7,7 @@ import typer
 
 from pipeline.cli.options import JsonOption
 from pipeline.cli.terminal import print_json, print_table, say
+from pipeline.imports import load_lightgbm_alone
 
 
 def demo(
@@ -18,6 +19,7 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Show before and after on a simulated album; needs no download."""
+    load_lightgbm_alone()
     from pipeline.errors import UsageError
     from pipeline.evaluation.dataset import Dataset
     from pipeline.evaluation.runs import before_and_after

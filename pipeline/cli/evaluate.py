@@ -25,6 +25,7 @@ from pipeline.cli.terminal import note, print_json, say
 from pipeline.config import Config, load_config
 from pipeline.errors import UsageError, UserError
 from pipeline.evaluation.settings import StudySettings
+from pipeline.imports import load_lightgbm_alone
 from pipeline.library import Library
 from pipeline.wording import counted
 
@@ -78,6 +79,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score the grouping of a labelled table or folder, beside face-only baselines."""
+    load_lightgbm_alone()
     from pipeline.evaluation import runs
     from pipeline.evaluation.dataset import Dataset
     from pipeline.evaluation.tuning import Baselines

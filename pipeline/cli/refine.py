@@ -18,6 +18,7 @@ from pipeline.cli.tabular import (
 )
 from pipeline.cli.terminal import note, print_json, say
 from pipeline.config import load_config
+from pipeline.imports import load_lightgbm_alone
 from pipeline.wording import counted
 
 SCORES = ("precision", "recall", "f", "pairwise_f", "merges_left")
@@ -49,6 +50,7 @@ def refine(
     as_json: JsonOption = False,
 ) -> None:
     """Group a table of faces by person; needs no library or face model."""
+    load_lightgbm_alone()
     from pipeline.evaluation.dataset import Dataset, Result
     from pipeline.tables.faces import read_faces
     from pipeline.tables.known import read_base, read_known
