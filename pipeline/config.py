@@ -13,6 +13,7 @@ from features.errors import ModelError
 from features.face_model import FaceModel
 from pipeline.errors import UsageError, UserError
 from pipeline.evaluation.settings import StudySettings
+from pipeline.files import expanded
 from pipeline.scan.settings import ScanSettings
 from refine.settings import Settings
 
@@ -64,7 +65,7 @@ def presets() -> dict[str, Path]:
 
 
 def _locate(source: str) -> Path:
-    path = Path(source).expanduser()
+    path = expanded(source)
     if path.exists() and not path.is_dir():
         return path
     known = presets()
@@ -124,7 +125,7 @@ def _value(kind: Any, value: Any, where: str, folder: Path) -> Any:
                 return choice
         raise UsageError(f"{where} must be one of {', '.join(map(str, parts))}, not {value!r}")
     if kind is Path and isinstance(value, str):
-        return (folder / Path(value).expanduser()).absolute()
+        return (folder / expanded(value)).absolute()
     if type(value) is kind or (kind is float and type(value) is int and abs(value) < 2**63):
         return kind(value)
     raise UsageError(f"{where} must be {_KINDS[kind]}, not {value!r}")

@@ -1,8 +1,10 @@
 """Why two people or faces of the library were, or were not, put together."""
 
+import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from features.formats import PHOTO_EXTENSIONS
 from pipeline.errors import UserError
 from pipeline.files import real_path
 from pipeline.grouping import last_settings
@@ -35,7 +37,12 @@ def find_side(library: Library, text: str) -> Side:
     place = re.fullmatch(r"(.+?)(?::([0-9]{1,6}))?", text, re.S)
     faces = faces_at(library, real_path(place[1])) if place else None
     if place is None or faces is None:
-        who = find_person(library, text)
+        try:
+            who = find_person(library, text)
+        except UserError:
+            if place and (os.sep in text or real_path(place[1]).suffix.lower() in PHOTO_EXTENSIONS):
+                raise UserError(f"the library has no photo {place[1]}; scan it first") from None
+            raise
         return Side(f"{who.label} ({counted(who.faces, 'face')})", faces_of(library, who.id))
     number = int(place[2] or (len(faces) == 1))
     if not 1 <= number <= len(faces):

@@ -88,9 +88,16 @@ def read_backup(path: Path) -> Backup:
         raise UserError(f"{path} is over 1 GB, so it is not a facekin backup")
     try:
         content = json.loads(path.read_bytes())
+        if not isinstance(content, dict) or MARK not in content:
+            raise UserError("`facekin backup` did not write it")
         if content[MARK] > FORMAT:
             raise UserError("it is from a newer facekin; upgrade facekin to restore it")
         return _parsed(content)
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not a usable facekin backup: it is not UTF-8 text") from error
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise UserError(f"{path} is not a usable facekin backup: its JSON breaks off at {where}") from error
     except KeyError as error:
         raise UserError(f"{path} is not a whole facekin backup: {error} is missing") from error
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, UserError) as error:

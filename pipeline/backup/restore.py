@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pipeline.backup.contents import Backup, SavedFace
 from pipeline.interchange.areas import Area, match_areas
 from pipeline.library import Library, erasing, restoring
-from pipeline.library.forgotten import erased
+from pipeline.library.forgotten import erased, is_forgotten
 from pipeline.library.locations import paths_of
 from pipeline.library.log import Decision
 from pipeline.library.photos import MeasuredFace, StoredPhoto, add_face, faces_of
@@ -19,6 +19,8 @@ class Restored(NamedTuple):
     not_found: int
     """Decided faces whose photos are not in the library, or could not be read."""
     erased: int
+    left_out: int
+    """Decided faces that this library has forgotten."""
 
 
 def restore(
@@ -47,10 +49,21 @@ def restore(
             found[add_face(library, photo.id, face, marked=saved_face.marked)] = saved_face
         decision = restoring.apply_backup(library, backup, found)
     applied = sum(face.verdict is not None for face in found.values())
-    wanted = sum(face.verdict == "person" for photo in backup.photos for face in photo.faces)
-    return Restored(
-        decision, applied, wanted - sum(face.verdict == "person" for face in found.values()), gone
-    )
+    absent, left_out = _absent(library, backup, {face.id for face in found.values()})
+    return Restored(decision, applied, absent - left_out, gone, left_out)
+
+
+def _absent(library: Library, backup: Backup, found: set[int]) -> tuple[int, int]:
+    """How many of the faces that are somebody's were not found, and how many of those are forgotten."""
+    absent = forgotten = 0
+    for saved in backup.photos:
+        areas = [face.area for face in saved.faces if face.verdict == "person" and face.id not in found]
+        absent += len(areas)
+        if areas and is_forgotten(library, saved.digest):
+            forgotten += len(areas)
+        elif areas and all(saved.size):
+            forgotten += sum(erased(library, saved.digest, *saved.size, [a.box(*saved.size) for a in areas]))
+    return absent, forgotten
 
 
 def _worth_measuring(

@@ -9,6 +9,7 @@ import typer
 from pipeline.cli.options import Shared, library_command
 from pipeline.cli.terminal import note, say
 from pipeline.errors import UsageError, UserError
+from pipeline.files import expanded, replacing
 from pipeline.grouping import regroup
 from pipeline.wording import counted
 
@@ -24,12 +25,11 @@ def backup(
 ) -> None:
     """Write your decisions to one plain file."""
     from pipeline.backup.contents import read_backup, to_json
-    from pipeline.files import replacing
     from pipeline.library.saving import collect_backup
 
     if file and out:
         raise UsageError("give the file once")
-    path = (file or out or Path()).expanduser()
+    path = expanded(file or out or Path())
     if path.is_dir():
         path /= f"facekin-backup-{datetime.now():%Y-%m-%d-%H%M%S}.json"
     if path.exists():
@@ -60,7 +60,7 @@ def restore(
     from pipeline.backup import restore as applying
     from pipeline.backup.contents import read_backup
 
-    saved = read_backup(file.expanduser())
+    saved = read_backup(expanded(file))
     with shared.open() as library, library.lock("scan"), library.lock("group", note):
         done = applying.restore(library, saved, shared.models, shared.workers, yes)
         regroup(library, workers=shared.workers, starting=lambda *_: note("Grouping with the decisions..."))
@@ -70,5 +70,7 @@ def restore(
         say(f"Nothing to restore: {counted(done.found, 'face')} already as in the backup.")
     if done.erased:
         say(f"Erased {counted(done.erased, 'face')} that had been forgotten.")
+    if done.left_out:
+        say(f"Left out: {counted(done.left_out, 'face')} forgotten since the backup.")
     if done.not_found:
         say(f"Not found: {counted(done.not_found, 'face')}. Scan their photos and restore again.")

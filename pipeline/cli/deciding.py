@@ -72,6 +72,8 @@ def undo(
     as_json: JsonOption = False,
 ) -> None:
     """Take back a decision."""
+    if listing and decision is not None:
+        raise UsageError("give a decision to undo or --list, not both")
     with shared.open() as library:
         if not listing:
             undone = history.undo(library, decision)

@@ -9,6 +9,9 @@ from pipeline.cli.options import JsonOption, Shared, library_command
 from pipeline.cli.terminal import print_json, print_table, say
 from pipeline.explaining import Comparison, compare, find_side
 
+UNLIKELY = 0.1
+"""Below this chance the cues speak against a merge, rather than fail to speak for it."""
+
 _SIDE = "A person's id or name, or a face: PHOTO, PHOTO:N (counting from the left) or face:ID."
 
 
@@ -46,8 +49,8 @@ def _outcome(found: Comparison) -> str:
         return "one person" if likely else "one person, joined through other faces"
     if why.blocked_by:
         return f"kept apart: {why.blocked_by}"
-    return (
-        "not merged, though the evidence as it now stands is enough"
-        if likely
-        else "not merged: too little evidence"
+    if likely:
+        return "not merged, though the evidence as it now stands is enough"
+    return "not merged: " + (
+        "the evidence is against it" if why.confidence < UNLIKELY else "too little evidence"
     )

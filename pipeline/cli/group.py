@@ -7,11 +7,12 @@ import typer
 from pipeline.cli.listing import print_people
 from pipeline.cli.options import Shared, library_command
 from pipeline.cli.terminal import note, say
-from pipeline.grouping import Extent, regroup
+from pipeline.grouping import Extent, last_settings, regroup
 from pipeline.library import Library
 from pipeline.library.people import list_people
 from pipeline.library.summary import counts
 from pipeline.wording import counted
+from refine.settings import Settings
 
 PEOPLE_SHOWN = 15
 
@@ -26,6 +27,8 @@ def group(shared: Shared, full: FullOption = False) -> None:
 
 
 def group_and_show(shared: Shared, library: Library, full: bool) -> None:
+    if shared.config.group == Settings() != last_settings(library):
+        note("Going back to the default settings; to keep others, give --config each time.")
     if regroup(library, shared.config.group, full, note, shared.workers, _starting) == "none":
         note("Nothing new to group.")
     with library.reading():

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Concatenate
 import typer
 
 from pipeline.config import Config, load_config
+from pipeline.files import expanded
 from pipeline.library import Library, default_folder
 
 LibraryOption = Annotated[
@@ -61,8 +62,8 @@ def _shared(
     config: ConfigOption = None,
     workers: WorkersOption = None,
 ) -> Shared:
-    folder = library.expanduser() if library else default_folder()
-    return Shared(folder, models and models.expanduser(), load_config(config), workers)
+    folder = expanded(library) if library else default_folder()
+    return Shared(folder, models and expanded(models), load_config(config), workers)
 
 
 def library_command(command: Callable[Concatenate[Shared, ...], None]) -> Callable[..., None]:

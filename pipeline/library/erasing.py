@@ -31,7 +31,7 @@ def paths_under(library: Library, *folders: Path) -> list[bytes]:
     """The library's files within these folders; with none given, all of them."""
     query = "SELECT path FROM locations"
     if not folders:
-        return library.column(query)
+        return library.column(f"{query} ORDER BY path")
     return sorted(
         {path for each in folders for path in library.column(f"{query} WHERE {_UNDER}", *_prefix(each))}
     )

@@ -66,12 +66,18 @@ class Entry:
         self.library.db.executemany("INSERT OR IGNORE INTO apart VALUES (?, ?, ?)", rows)
 
     def witnesses(self, person: int, without: Sequence[int] = ()) -> list[int]:
-        """The faces that are most surely this person's."""
+        """The faces that are most surely this person's.
+
+        Those that a grouping put with the faces left `without` come first: if a merge is undone, it is
+        they that would draw them back.
+        """
         return self.library.column(
             f"""SELECT face FROM members JOIN faces ON faces.id = face
             WHERE person = ? AND face NOT {IN_LIST}
-            ORDER BY cluster IS person DESC, {MERIT} DESC LIMIT {WITNESSES}""",
+            ORDER BY (cluster IN (SELECT cluster FROM members WHERE face {IN_LIST})) IS TRUE DESC,
+                cluster IS person DESC, {MERIT} DESC LIMIT {WITNESSES}""",
             person,
+            listed(without),
             listed(without),
         )
 

@@ -46,6 +46,13 @@ def test_photos_scanned_later_are_restored_later(saved, rebuild, facekin):
     assert new.name("e0") == "李明"
 
 
+def test_faces_forgotten_since_are_not_reported_as_still_to_scan(saved, album, facekin):
+    facekin(album, "forget", 2, "--yes")
+    facekin(album, "forget", album.photos / "e", "--yes")
+    out = facekin(album, "restore", saved).out
+    assert ("Left out: 12 faces forgotten" in out, "Not found" in out) == (True, False)
+
+
 def test_restoring_asks_before_erasing_someone_named_since(saved, rebuild, facekin):
     regroup((new := rebuild()).library)
     decisions.name_person(new.library, 4, "Dee")
@@ -75,8 +82,8 @@ def test_backup_overwrites_nothing_by_accident(saved, album, facekin, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: text[: len(text) // 2], "not a usable facekin backup"),
-        (lambda text: "[]", "not a usable facekin backup"),
+        (lambda text: text[: len(text) // 2], "breaks off at line"),
+        (lambda text: "[]", "did not write it"),
         (lambda text: text.replace('"apart"', '"other"'), "'apart' is missing"),
         (lambda text: text.replace('"facekin_backup": 1', '"facekin_backup": 2'), "newer facekin"),
         (lambda text: text.replace('"person": 1', '"person": 77'), "person 77, who is not listed"),

@@ -18,6 +18,28 @@ def test_help_lists_every_command_and_loads_no_heavy_library():
     assert not imported & {"numpy", "pandas", "PIL", "starlette", "rich.console"}
 
 
+@pytest.mark.parametrize("arguments", [["group", "--full"], ["explain", "1", "2"]])
+def test_the_classifier_loads_without_its_optional_libraries(album, arguments):
+    script = """
+import sys
+from pipeline.cli import main
+try:
+    main()
+finally:
+    print(sorted({"lightgbm", "sklearn", "pandas", "matplotlib", "dask"} & set(sys.modules)))
+    import pandas"""
+    command = [sys.executable, "-c", script, *arguments, "--library", album.library.folder]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.endswith(
+        "['lightgbm']\n"
+    )
+
+
+def test_going_back_to_the_default_settings_is_said(album, facekin):
+    assert "default settings" not in facekin(album, "group", "--config", "eager").err
+    assert "default settings" in facekin(album, "group").err
+    assert "default settings" not in facekin(album, "group").err
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(capsys, command):
     with pytest.raises(SystemExit, match="0"):
@@ -53,6 +75,10 @@ def test_name_merge_ignore_and_undo(album, facekin):
         (["group", "--workers", "0"], 2, "--workers"),
         (["group", "--config", "nowhere.toml"], 2, "neither a file nor a preset"),
         (["restore", "nowhere.json"], 1, "nowhere.json: No such file"),
+        (["restore", "~nobody-here.json"], 1, "No such file"),
+        (["group", "--config", "~nobody-here"], 2, "neither a file nor a preset"),
+        (["undo", "1", "--list"], 2, "not both"),
+        (["explain", "1", "absent.JPG:2"], 1, "no photo absent.JPG"),
         (["forget"], 2, "one person or one folder"),
         (["forget", "", "--yes"], 1, "nobody is named"),
         (["forget", "--allow", "."], 1, "not a forgotten folder"),
