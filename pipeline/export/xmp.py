@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from pipeline.scan.walk import is_placeholder
 
 BATCH = 100
 """Sidecars prepared before any is written. Each batch costs the library one commit."""
+WRITERS = 16
+"""Each sidecar waits until it is on the disk, and waits that overlap share one flush."""
 
 
 class _Edit(NamedTuple):
@@ -43,8 +46,7 @@ def export_xmp(library: Library, out: Path | None, *, short: bool = False, dry_r
         elif edits:
             # Noted first: after a crash in between, a scan must not take our guesses for the user's word.
             tags.mark_written(library, (tag for edit in edits for tag in edit.tags))
-            for edit in edits:
-                _write(edit, outcome)
+            _write_all(edits, outcome)
     return outcome
 
 
@@ -147,14 +149,23 @@ def _bring_up_to_date(
     return written, disputed
 
 
-def _write(edit: _Edit, outcome: Outcome) -> None:
+def _write_all(edits: Sequence[_Edit], outcome: Outcome) -> None:
+    with ThreadPoolExecutor(WRITERS) as writers:
+        for edit, error in zip(edits, writers.map(_write, edits), strict=True):
+            if error:
+                outcome.fail(error)
+            else:
+                outcome.written.append(edit.path)
+
+
+def _write(edit: _Edit) -> str | None:
+    """Returns what went wrong."""
     path = real_path(edit.path)
+    if path.exists() and not os.access(path, os.W_OK):
+        return f"Cannot write {path}: it is read-only."
     try:
-        if path.exists() and not os.access(path, os.W_OK):
-            raise UserError(f"Cannot write {path}: it is read-only")
         with replacing(path) as file:
             file.write(edit.content)
     except UserError as error:
-        outcome.fail(f"{error}.")
-    else:
-        outcome.written.append(edit.path)
+        return f"{error}."
+    return None

@@ -30,7 +30,7 @@ def hook(event, args):
         raise OSError(f"{event} to {host!r} is not allowed in this test")
 sys.addaudithook(hook)
 """
-ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+ON_LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
 FAULTY = "from pipeline.scan import run; from tests.pipeline.scan import faults; run.Examiner = faults.Faulty"
 
 
