@@ -1,5 +1,7 @@
 """What the server keeps between requests, and the requests that need it."""
 
+import os
+import shlex
 import threading
 from base64 import b64encode
 from collections.abc import Iterator
@@ -12,6 +14,7 @@ from pipeline.errors import UsageError
 from pipeline.library import Library, browse, decisions
 from pipeline.library.browse import Row
 from pipeline.library.changes import changes
+from pipeline.library.database import default_folder
 from pipeline.library.log import Decision
 from pipeline.library.suggestions import open_suggestions
 from pipeline.review.given import Given, NotFoundError
@@ -32,6 +35,7 @@ SMALLEST_MARK = 8
 class Backend:
     def __init__(self, folder: Path, measuring: Measuring, regrouper: Regrouper) -> None:
         self._folder, self._measuring, self._regrouper = folder, measuring, regrouper
+        self._run = _run_command(folder)
         self._idle: LifoQueue[Library] = LifoQueue()
         self._previews = Previews()
         self._searching = threading.Lock()
@@ -72,7 +76,8 @@ class Backend:
                 }
             progress = library.get("scan_progress") or {"done": 0, "total": 0}
         scan = progress if library.is_running("scan") else None
-        return counts | {"scan": scan, "regrouping": regrouping, "problem": self._regrouper.problem}
+        activity = {"scan": scan, "regrouping": regrouping, "problem": self._regrouper.problem}
+        return counts | activity | {"run": self._run}
 
     def photo_image(self, library: Library, given: Given) -> bytes:
         return self._previews.jpeg(library, given.number("photo"), given.choice("size", tuple(SIDES)))
@@ -121,3 +126,10 @@ class Backend:
 
         self._index = self._index or StoredIndex()
         return self._index.current(library)
+
+
+def _run_command(folder: Path) -> str:
+    """What to type to fill this library."""
+    path = os.fsencode(folder).decode(errors="replace")
+    quoted = f'"{path}"' if os.name == "nt" else shlex.quote(path)
+    return "facekin run ~/Pictures" + ("" if folder == default_folder() else f" --library {quoted}")

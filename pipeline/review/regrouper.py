@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from pipeline.errors import UserError
@@ -15,8 +16,10 @@ from refine.errors import InputError
 from refine.settings import Settings
 
 POLL_SECONDS = 0.5
-REST_DURING_SCAN = 4
-"""Times a grouping's own length, so that it takes at most a fifth of one core from the scan."""
+SHARE_DURING_SCAN = 0.2
+"""Of one core: the most that regrouping takes from a scan."""
+NICENESS = 5
+"""Behind the page, but not so far that a scan on every core would keep the first people from appearing."""
 RETRY_SECONDS = 60
 IDLE_SECONDS = 120
 """After this the worker ends, and gives back the memory of a large grouping."""
@@ -29,20 +32,23 @@ class _Regroup:
 
     def start(self) -> None:
         if hasattr(os, "nice"):
-            os.nice(10)
+            os.nice(NICENESS)
+        # Loaded now, so that the first grouping is not charged for it.
+        import_module("refine.grouping")
 
-    def __call__(self, settings: Settings | None, ask: Ask) -> str | None:
-        """What went wrong, if anything."""
+    def __call__(self, settings: Settings | None, ask: Ask) -> float | str:
+        """The seconds of processor time that it took, or what went wrong."""
+        started = time.process_time()
         try:
             with Library(self.folder) as library:
                 regroup(library, settings, workers=1)
         except BusyError:
-            return None
+            pass
         except (UserError, InputError) as error:
             return str(error)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
-        return None
+        return time.process_time() - started
 
 
 class Regrouper:
@@ -75,22 +81,23 @@ class Regrouper:
                             self._resident.close()
                         continue
                     started = time.monotonic()
-                    self._regroup()
+                    cost = self._regroup()
                     last = time.monotonic()
                     if library.is_running("scan"):
-                        rest += REST_DURING_SCAN * (last - started)
+                        rest = max(rest, started + cost / SHARE_DURING_SCAN - last)
             except (UserError, OSError) as error:
                 self.problem = f"Regrouping failed: {error}. Your decisions are kept."
                 rest = RETRY_SECONDS
 
-    def _regroup(self) -> None:
+    def _regroup(self) -> float:
         self.working = True
         try:
-            failure = self._resident.run(_Regroup(self._folder), self._settings)
+            outcome: float | str | Lost = self._resident.run(_Regroup(self._folder), self._settings)
         finally:
             self.working = False
-        if failure:
-            raise UserError(
-                "its process ended, perhaps short of memory" if isinstance(failure, Lost) else failure
-            )
+        if isinstance(outcome, Lost):
+            raise UserError("its process ended, perhaps short of memory")
+        if isinstance(outcome, str):
+            raise UserError(outcome)
         self.problem = None
+        return outcome

@@ -60,6 +60,14 @@ def test_rare_people_are_folded_until_asked_for_or_named(page, library):
     assert get_person(library, 6).name == "Ana"
 
 
+def test_a_fold_that_holds_everyone_stays_open_while_they_are_named(page, library):
+    decisions.ignore_people(library, [1, 2, 3, 4])
+    page.reload()
+    tile(page, 5).press("n")
+    enter(page, "Ana")
+    expect(page.locator(".tile .title")).to_have_text(["Ana", "Add a name"])
+
+
 def test_naming_and_finding_need_only_the_keyboard(page, library):
     press(page, "ArrowDown", "n")
     enter(page, "Zoë")
@@ -404,7 +412,10 @@ def test_errors_say_what_to_do(page, library):
 def test_the_page_works_from_before_a_first_scan_until_the_server_stops(tab, album, tmp_path):
     with serving(tmp_path / "new") as url, Library(tmp_path / "new") as library:
         tab.goto(url)
-        expect(tab.get_by_text("facekin run ~/Pictures")).to_be_visible()
+        for key, title in [("2", "Suggestions"), ("3", "Photos"), ("1", "People")]:
+            expect(tab.locator("code")).to_contain_text(re.compile("facekin run ~/Pictures --library .*new"))
+            press(tab, key)
+            expect(tab.locator("h1")).to_have_text(title)
         with library.lock("scan"):
             with library.lock("group"):
                 album.copy_to(library)

@@ -1,6 +1,7 @@
 import { ignore, merge, mergeWith, move, name, reject, rejectPeople } from "../actions.js";
 import { get } from "../api.js";
-import { button, command, fill, h, heading, icon, notice, segments } from "../dom.js";
+import { button, fill, h, heading, icon, notice, segments } from "../dom.js";
+import { nobodyYet } from "../empty.js";
 import { count, joined, number } from "../format.js";
 import { grid, paged } from "../grid.js";
 import { amend, go, href } from "../router.js";
@@ -48,12 +49,8 @@ function peopleGrid(title, pages, selection) {
   return grid({ name: title, kind: "people", ...pages, draw: personTile, open, selection, keys });
 }
 
-function nobodyYet() {
-  if (status.scan || status.regrouping) return notice("people", "Looking for people", "The first ones appear here in a moment, by themselves.");
-  if (status.faces) return notice("people", "No people yet", ["Faces were found but not sorted into people. See Unsorted faces, or run ", command("facekin group"), "."]);
-  const title = status.photos ? "No faces were found" : "No photos yet";
-  return notice("photos", title, ["Run ", command("facekin run ~/Pictures"), " in a terminal. This page fills in as it goes."]);
-}
+/** The fold opens by itself if it holds everyone, and must not shut when the first of them is named. */
+let heldOpen = false;
 
 async function peopleShelf(shelf, { q, rare }, loaded, counted) {
   const list = (shelf, name, more) => paged((range) => get("people", { shelf, q, ...more, ...range }), loaded[name]);
@@ -69,8 +66,12 @@ async function peopleShelf(shelf, { q, rare }, loaded, counted) {
     return shelf === "everyone" || !status.faces ? nobodyYet() : notice("people", ...SHELVES[shelf].slice(1));
   }
   const selection = new Selection(peopleActions);
-  const open = Boolean(rare) || !often.page.total;
-  const toggle = () => amend("people", { shelf, rare: open ? null : 1 });
+  heldOpen ||= !often.page.total;
+  const open = Boolean(rare) || heldOpen;
+  const toggle = () => {
+    heldOpen = false;
+    amend("people", { shelf, rare: open ? null : 1 });
+  };
   const text = `${count(folded, "person", "people")} seen once or twice`;
   return [
     often.page.total && peopleGrid("People", often, selection),
@@ -98,6 +99,7 @@ async function faceShelf(shelf, loaded) {
 export async function people({ values, loaded, arriving }) {
   const shelf = Object.hasOwn(SHELVES, values.shelf) ? values.shelf : "everyone";
   const faces = shelf === "unsorted" || shelf === "rejected";
+  if (arriving) heldOpen = false;
   const counted = (arriving || !values.q) && readStatus();
   const [shown] = await Promise.all([faces ? faceShelf(shelf, loaded) : peopleShelf(shelf, values, loaded, counted), counted]);
   const choices = Object.entries(SHELVES).map(([value, [text]]) => [value, text, href("people", { shelf: value })]);

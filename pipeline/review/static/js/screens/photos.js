@@ -1,9 +1,11 @@
 import { get } from "../api.js";
 import { button, faceImage, fill, h, heading, icon, notice } from "../dom.js";
+import { nobodyYet } from "../empty.js";
 import { count, label } from "../format.js";
 import { grid, paged } from "../grid.js";
 import { pick } from "../picker.js";
 import { amend } from "../router.js";
+import { readStatus, status } from "../status.js";
 import { photoTile } from "../tiles.js";
 import { viewPhoto } from "../viewer.js";
 
@@ -41,13 +43,15 @@ export async function photos({ values, loaded, arriving }) {
   const { people } = pages.page;
   const total = reversed ? 0 : pages.page.total;
   const dated = values.from || values.to;
-  const advice = people.length || dated ? `Remove a person or widen the dates.${dated ? " Photos without a date are left out." : ""}` : "Run “facekin run ~/Pictures” in a terminal to add some.";
+  const advice = reversed ? "The period ends before it starts." : `Remove a person or widen the dates.${dated ? " Photos without a date are left out." : ""}`;
+  if (!total) await readStatus();
+  const nothing = () => (status.photos ? notice("photos", "No such photos", advice) : nobodyYet());
   const paint = () => {
     filter = values;
     if (arriving) [from.value, to.value] = [values.from ?? "", values.to ?? ""];
     fill(top.querySelector("p"), count(total, "photo"), people.length > 1 && " with all of these people");
     fill(who, chosenPeople(people));
-    fill(results, total ? grid({ name: "Photos", kind: "photos", ...pages, draw: photoTile, open: viewPhoto }) : notice("photos", "No such photos", reversed ? "The period ends before it starts." : advice));
+    fill(results, total ? grid({ name: "Photos", kind: "photos", ...pages, draw: photoTile, open: viewPhoto }) : nothing());
   };
   return { title: "Photos", content, paint };
 }

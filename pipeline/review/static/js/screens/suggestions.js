@@ -1,9 +1,10 @@
 import { decide, ignore, name, undo } from "../actions.js";
 import { post } from "../api.js";
 import { button, faceImage, h, heading, notice } from "../dom.js";
+import { nobodyYet } from "../empty.js";
 import { count, day, joined, label, percent, period } from "../format.js";
 import { href, refresh } from "../router.js";
-import { status } from "../status.js";
+import { readStatus, status } from "../status.js";
 import { listOf, viewFace } from "../viewer.js";
 
 /** The questions answered or skipped since the page was opened, latest last. */
@@ -56,6 +57,7 @@ function finished(skipped, backButton) {
   };
   const people = h("a.button.primary", { href: href("people", { shelf: "unnamed" }) }, "Name people");
   if (skipped) return notice("suggestions", "Only skipped questions are left", "Go through them again, or carry on naming.", backButton, button("Ask them again", again), people);
+  if (!status.faces) return nobodyYet();
   const advice = status.scan || status.regrouping ? "facekin is still working. More may appear here by themselves." : "New ones may come with new photos. Next, give people their names.";
   return notice("check", "No open questions", advice, trail.length && backButton, people);
 }
@@ -65,6 +67,7 @@ export async function suggestions({ arriving }) {
   const skipped = trail.filter((step) => step.skipped).map((step) => step.question.faces);
   const next = await post("question", { skipped: skipped.flat() });
   const question = revisited ?? next.question;
+  if (!question) await readStatus();
   const backButton = button("Back", back, { symbol: "back", key: "b", kind: "quiet", disabled: !trail.length });
   const answered = trail.length - skipped.length;
   const left = `${next.total > 99 ? "99+ questions" : count(next.total, "question")} left`;
