@@ -31,7 +31,7 @@ STRESS = 2.0
 """The weight of an edge that is not a confidence edge: similar but different, or dissimilar but the same."""
 WRONG_EDGE = 2.0
 """An edge between two people can join them whole; a missed edge usually has others beside it."""
-RESTRAINT = 1.0
+RESTRAINT = 5.0
 """A cost on moving any edge, so that the order of the sure ones, which Infomap relies on, survives."""
 
 
@@ -135,8 +135,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table", nargs="?", type=Path, default=LFW)
     parser.add_argument("--out", type=Path, default=ROOT / "refine" / "bases" / WEIGHTS_FILE)
-    parser.add_argument("--albums", type=int, default=48)
-    parser.add_argument("--steps", type=int, default=720)
+    parser.add_argument("--albums", type=int, default=32)
+    parser.add_argument("--steps", type=int, default=384)
     options = parser.parse_args()
     table, random = read_faces(options.table, truth_column="person"), np.random.default_rng(0)
     half = is_training(table.table.plain["person"]) & (table.truth >= 0)

@@ -24,7 +24,7 @@ OVERLAP_DOUBT = 2
 """Added to the union, so that one shared neighbour is not a perfect overlap."""
 WINDOW = 20
 """As in FaceMap."""
-SURE = 0.1
+SURE = 0.05
 """No list is cut this far above the floor: there, a fall only parts a person's near-copies from the rest."""
 BLOCK, PAIR_BLOCK = 4096, 256
 
@@ -111,13 +111,3 @@ def boundary(similarity: Floats, window: int = WINDOW) -> Floats:
     local = (ordered[:, : -window - 1] - ordered[:, window:-1]) / window
     peak = (np.abs(local - mean[:, :-window]) / np.sqrt(np.maximum(variance[:, :-window], 1e-12))).argmax(1)
     return np.asarray(ordered[np.arange(len(ordered)), peak + window // 2])
-
-
-def confidence_ratio(lists: Lists, edges: Edges, person: Ints) -> float:
-    """The share of edges that are at or above the floor within a person, or below it between two.
-
-    `person` has a code for each face of the album; faces with a negative one are all different people.
-    """
-    a, b = person[lists.faces[edges.source]], person[lists.faces[edges.target]]
-    agree = (edges.similarity >= lists.floor) == ((a == b) & (a >= 0))
-    return float(agree.mean()) if len(agree) else float("nan")

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from benchmarks.confidence import confidence_ratio
 from refine.bases import edges
-from refine.bases.edges import Edges, Lists, boundary, confidence_ratio, determine, fuse, overlap
+from refine.bases.edges import Edges, Lists, boundary, determine, fuse, overlap
 
 
 def lists_of(count, similar, floor=0.4):
@@ -49,7 +50,7 @@ def test_a_list_is_cut_where_it_falls_fastest():
 
 def test_look_alikes_past_the_fall_are_dropped_but_sure_matches_are_not():
     fall = 0.01 * np.r_[np.zeros(20), np.linspace(0, 25, 20), np.full(40, 25)] + 1e-5 * np.arange(80)
-    similarity = np.stack([0.67 - fall, 0.95 - fall])
+    similarity = np.stack([0.66 - fall, 0.95 - fall])
     kept = determine(Lists(np.arange(2), np.zeros((2, 80), int), similarity, 0.4), similarity)
     assert (similarity >= 0.4).all()
     assert kept[0, :30].all()
@@ -64,7 +65,7 @@ def test_the_floor_rises_with_the_number_of_people_not_of_faces(space_of, people
 
 
 def test_the_confidence_ratio_counts_high_same_and_low_different_edges():
-    person = np.array([7, 7, 7, 8, -1, -1])
-    judged = {(0, 1): 0.9, (0, 3): 0.1, (3, 4): 0.2, (0, 2): 0.3, (4, 5): 0.8}
+    person = np.array([7, 7, 7, 8, -1, -1, -2])
+    judged = {(0, 1): 0.9, (0, 3): 0.1, (3, 4): 0.2, (0, 2): 0.3, (4, 5): 0.8, (0, 6): 0.9}
     graph = Edges(*np.array(list(judged)).T, np.array(list(judged.values())))
-    assert confidence_ratio(lists_of(6, {}), graph, person) == 3 / 5
+    assert confidence_ratio(lists_of(7, {}), graph, person) == 3 / 5
