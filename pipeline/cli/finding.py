@@ -12,6 +12,7 @@ from features.errors import UnreadablePhotoError
 from pipeline.cli.options import JsonOption, Shared, library_command
 from pipeline.cli.terminal import note, plain, print_json, print_table, say
 from pipeline.errors import UserError
+from pipeline.files import expanded
 from pipeline.library import Library, browse
 from pipeline.library.people import find_person
 
@@ -74,7 +75,7 @@ def search(
 
     from pipeline.search.measuring import Measuring
 
-    data = _read(image.expanduser())
+    data = _read(expanded(image))
     measuring = Measuring(shared.config.face_model, shared.models)
     with shared.open() as library, ThreadPoolExecutor(1) as threads, closing(measuring):
         model = measuring.model(library)

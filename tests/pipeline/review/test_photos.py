@@ -1,0 +1,103 @@
+"""Whole photos, marking faces and searching, in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from pipeline.library.history import recent
+from pipeline.library.people import faces_of
+from tests.pipeline.review.driving import enter, photos_of, press, visit
+
+
+def test_the_whole_photo_shows_its_boxes_time_and_camera(page, library):
+    visit(page, "#/person/2", "Person 2")
+    page.locator(".tile").first.click()
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"Jan 15, 2020, 12:00\sPMCameraCanon EOS R5"))
+    page.wait_for_function("() => document.querySelector('.picture img').naturalWidth == 640")
+    picture, box = page.locator(".picture").bounding_box(), page.locator(".box.current").bounding_box()
+    scale = 640 / picture["width"]
+    shown = [box["x"] - picture["x"], box["y"] - picture["y"], box["width"], box["height"]]
+    stored = library.db.execute(
+        "SELECT x, y, w, h FROM faces WHERE id = ?", faces_of(library, 2)[:1]
+    ).fetchone()
+    assert [scale * side for side in shown] == pytest.approx(stored, abs=1)
+    press(page, "ArrowRight")
+    expect(page.locator(".facts")).to_contain_text("Feb 15")
+    press(page, "x")
+    expect(page.locator(".box")).to_have_count(2)
+    assert photos_of(library, 2) == [1, 3, 4, 5, 6, 7, 8]
+    press(page, "Escape")
+    expect(page.locator(".tile").first).to_be_focused()
+
+
+def test_the_viewer_walks_past_the_faces_that_are_loaded(page, library):
+    columns = "photo, x, y, w, h, score, quality"
+    library.db.executemany(f"INSERT INTO faces ({columns}) VALUES (1, 0, 0, 9, 9, 0, 0)", [()] * 49)
+    page.set_viewport_size({"width": 320, "height": 400})
+    visit(page, "#/people?shelf=unsorted", "People")
+    expect(page.locator(".faces .tile")).to_have_count(48)
+    page.locator(".tile").last.dispatch_event("click")
+    for position in (48, 49, 50, 50):
+        expect(page.get_by_text(f"{position} of 50")).to_be_visible()
+        press(page, "ArrowRight")
+
+
+def test_photos_of_people_together_between_dates(page):
+    press(page, "3")
+    expect(page.locator(".photos .tile")).to_have_count(12)
+    for person, left in [("1", "Person 1"), ("2", "Person 2")]:
+        press(page, "a")
+        enter(page, person)
+        expect(page.get_by_role("button", name=f"Remove {left}")).to_be_visible()
+    page.get_by_label("From").fill("2020-07-15")
+    expect(page.locator(".photos .caption")).to_have_text(["Jul 15, 2020", "Aug 15, 2020"])
+    page.get_by_label("To", exact=True).fill("2020-07-15")
+    expect(page.locator(".photos .caption")).to_have_text(["Jul 15, 2020"])
+    page.wait_for_function("() => document.querySelector('.photos img').naturalWidth")
+    page.get_by_label("To", exact=True).fill("2019-01-01")
+    expect(page.get_by_text("The period ends before it starts")).to_be_visible()
+
+
+def test_marking_a_missed_face_by_pointer_and_by_keyboard(page, library):
+    x, y, w, h = library.db.execute("SELECT x, y, w, h FROM faces WHERE photo = 1 ORDER BY x DESC").fetchone()
+    visit(page, "#/person/3", "Person 3")
+    page.locator(".tile").first.click()
+    for button in ("Add a missed face", "Cancel", "Add a missed face"):
+        page.get_by_role("button", name=button).click()
+    area = page.locator(".marker").bounding_box()
+    scale = area["width"] / 640
+    page.mouse.move(area["x"] + scale * (x + w), area["y"] + scale * (y + h))
+    page.mouse.down()
+    page.mouse.move(area["x"] + scale * x, area["y"] + scale * y)
+    page.mouse.up()
+    enter(page, "#4")
+    expect(page.locator(".present li")).to_have_count(3)
+    assert photos_of(library, 4) == [1, 2, 3, 9]
+    marked = "SELECT x, y, w, h FROM faces WHERE marked"
+    assert library.db.execute(marked).fetchall() == [pytest.approx((x, y, w, h), abs=2)]
+    press(page, "u")
+    expect(page.locator(".present li")).to_have_count(2)
+    press(page, "a", "Shift+ArrowRight", "Enter")
+    enter(page, "Ana")
+    expect(page.locator(".present")).to_contain_text("Ana")
+    assert library.db.execute(marked).fetchall() == [pytest.approx((320, 208, 64, 64), abs=1)]
+    assert [decision.text for decision in recent(library)] == ["Marked a missed face of Ana"]
+
+
+def test_dropping_an_image_lists_the_matching_people_and_photos(page, make_photo, tmp_path):
+    data = list(make_photo(tmp_path / "query.jpg", seed=99).read_bytes())
+    dropped = page.evaluate_handle(
+        """(bytes) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "query.jpg"));
+            return transfer;
+        }""",
+        data,
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": dropped})
+    match = page.locator(".match").first
+    expect(match.locator("h2")).to_have_text("12 matching photos")
+    expect(match.locator(".chip bdi")).to_have_text(["Person 1"])
+    page.set_input_files("input[type=file]", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": b"words"})
+    expect(page.get_by_text("Not an image in a known format.")).to_be_visible()
