@@ -21,11 +21,13 @@ SIDEWAYS_VIEW = 640
 THRESHOLDS = (0.6, 0.7, 0.7)
 """Of MTCNN's three stages."""
 SURE = 0.99
+"""The score from which a face may say which way is up."""
 MARK_CROP, FACE_IN_MARK_CROP = 128, 64
 """Sides, in pixels, of the look at a given box and of the box in it."""
 SIDE = 160
 MARGIN = 1.25
-BATCH = 8
+"""The crop's side in sides of the face. A tenth more or less tells people apart much worse."""
+BATCH = 4
 """Faces per run; keeps memory flat in a crowd."""
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -92,14 +94,18 @@ class FaceNetEmbedder:
     def __call__(self, photo: Pyramid, faces: Sequence[Detection]) -> list[Floats]:
         embeddings: list[Floats] = []
         for start in range(0, len(faces), BATCH):
-            crops = np.array(
-                [photo.crop(_frame(face), (SIDE, SIDE)) for face in faces[start : start + BATCH]]
-            )
+            crops = np.array([crop for face in faces[start : start + BATCH] for crop in _crops(photo, face)])
             batch = (torch.from_numpy(crops).to(DEVICE).permute(0, 3, 1, 2) - 127.5) / 128
             with torch.inference_mode():
-                embeddings.extend(self._network(batch).cpu().numpy())
+                embeddings.extend(self._network(batch).unflatten(0, (-1, 2)).mean(dim=1).cpu().numpy())
         return embeddings
 
 
-def _frame(face: Detection) -> Frame:
-    return frame_around(face.centre, MARGIN * face.side / SIDE, face.roll, (SIDE, SIDE))
+def _crops(photo: Pyramid, face: Detection) -> tuple[Pixels, Pixels]:
+    """The face levelled, and mirrored with its box squeezed square as in training. Their errors differ."""
+    size = SIDE, SIDE
+    level = frame_around(face.centre, MARGIN * face.side / SIDE, face.roll, size)
+    squeezed = frame_around(np.zeros(2), MARGIN / SIDE, face.turns * math.pi / 2, size)
+    squeezed *= np.array(face.box[2:])[:, None]
+    squeezed[:, 2] += face.centre
+    return photo.crop(level, size), photo.crop(squeezed, size)[:, ::-1]

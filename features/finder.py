@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from features.arrays import Pixels
 from features.detections import Detection, assumed_in, distinct, same_face
@@ -15,6 +16,10 @@ Detector = Callable[[Pixels, float], list[Detection]]
 
 VIEW = 800
 """The longer side of the quick look. YuNet knows faces of 10 to 300 px; 24 px in 1600 is 12 px here."""
+GREY_VIEW, GREY_TINT = 1280, (1, 0.85, 0.75)
+"""YuNet knows small faces largely by their colour, so a grey photo is searched larger and tinted like skin."""
+GREY_SPREAD = 10
+"""In a grey photo no pixel's red and blue differ by more than this, but for noise and specks."""
 CLOSE_UP_VIEW = 160
 """A second view, in which a face that fills the photo is within that range."""
 SIDEWAYS_VIEW = 512
@@ -60,7 +65,8 @@ class Finder:
         return (self._settled(photo, hint) or hint) if hint else mark
 
     def _search(self, photo: Pyramid, turns: int) -> list[Detection]:
-        hints = self._quick_look(photo, VIEW, turns)
+        grey = _is_grey(photo)
+        hints = self._quick_look(photo, GREY_VIEW if grey else VIEW, turns, tint=grey)
         if photo.reach > CLOSE_UP_VIEW:
             hints += self._quick_look(photo, CLOSE_UP_VIEW, turns)
         smallest = SMALLEST_FACE * photo.reach
@@ -84,8 +90,10 @@ class Finder:
         )
         return surest.turns if surest and surest.score >= SURE else 0
 
-    def _quick_look(self, photo: Pyramid, view: int, turns: int) -> list[Detection]:
+    def _quick_look(self, photo: Pyramid, view: int, turns: int, *, tint: bool = False) -> list[Detection]:
         pixels, frame = photo.turned_view(view, turns)
+        if tint:
+            pixels = cv2.transform(pixels, np.diag(GREY_TINT))
         return [hint.placed(frame) for hint in self._detect(pixels, HINT)]
 
     def _settled(self, photo: Pyramid, hint: Detection) -> Detection | None:
@@ -105,6 +113,11 @@ class Finder:
             if math.dist(face.centre, (CROP / 2, CROP / 2)) < FACE_IN_CROP / 2:
                 return (face.mirrored(CROP) if mirror else face).placed(frame)
         return None
+
+
+def _is_grey(photo: Pyramid) -> bool:
+    pixels = photo.view(min(1, CLOSE_UP_VIEW / photo.reach))
+    return bool((cv2.absdiff(pixels[..., 0], pixels[..., 2]) > GREY_SPREAD).mean() < 0.002)
 
 
 def _best(faces: Iterable[Detection | None]) -> Detection | None:

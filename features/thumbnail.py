@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import simplejpeg
 
 from features.detections import Detection
@@ -14,7 +15,9 @@ MARGIN = 1.7
 
 
 def thumbnail(photo: Pyramid, face: Detection) -> bytes:
-    """A square JPEG, turned upright if the face lies on its side."""
-    frame = frame_around(face.centre, MARGIN * face.side / SIDE, face.turns * math.pi / 2, (SIDE, SIDE))
+    """A square JPEG from inside the photo, turned upright if the face lies on its side."""
+    side = min(MARGIN * face.side, *photo.size)
+    centre = face.centre.clip(side / 2, np.array(photo.size) - side / 2)
+    frame = frame_around(centre, side / SIDE, face.turns * math.pi / 2, (SIDE, SIDE))
     pixels = photo.crop(frame, (SIDE, SIDE), extend=True)
     return bytes(simplejpeg.encode_jpeg(pixels, QUALITY, colorsubsampling="420"))

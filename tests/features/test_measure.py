@@ -57,6 +57,13 @@ def test_faces_of_every_size(
     assert cosine(face.embedding, reference.embedding) > 0.6
 
 
+@pytest.mark.parametrize("shift", range(4))
+def test_small_faces_in_black_and_white(measurer, portrait, encoded, is_portrait_face, shift):
+    corner = 1300 + 3 * shift, 800 + 5 * shift
+    (face,) = measurer.measure(encoded(pasted(portrait, (1600, 1200), 26 / 91, corner).convert("L"))).faces
+    assert is_portrait_face(face.box, 26 / 91, corner)
+
+
 def test_200_megapixels(measurer, portrait, encoded, is_portrait_face):
     image = Image.new("L", (16_320, 12_240), 128)
     image.paste(portrait.convert("L").resize((2048, 2048)), (14_000, 9000))
@@ -104,6 +111,14 @@ def test_clothing_follows_the_torso_and_not_the_background(measurer, portrait, e
 def test_what_is_out_of_frame_is_unknown(measurer, portrait, encoded):
     (face,) = measurer.measure(encoded(portrait.crop((100, 60, 350, 200)))).faces
     assert (face.clothing, face.attributes) == (None, None)
+
+
+def test_a_thumbnail_at_the_edge_shows_only_the_photo(measurer, portrait, encoded):
+    image = portrait.crop((175, 0, 512, 512))
+    ImageDraw.Draw(image).line((0, 0, 0, 512), "lime", 3)
+    (face,) = measurer.measure(encoded(image, "PNG")).faces
+    red, green, _ = np.asarray(Image.open(io.BytesIO(face.thumbnail)), int).T
+    assert 0 < (green - red > 60).mean() < 0.03
 
 
 def test_a_marked_box_is_kept_and_aligned_on_the_face_in_it(measurer, portrait, encoded, reference, cosine):
