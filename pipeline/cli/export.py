@@ -12,7 +12,7 @@ from pipeline.cli.scan import note_warnings
 from pipeline.cli.terminal import note, say
 from pipeline.errors import UsageError, UserError
 from pipeline.export.people import people_in
-from pipeline.files import replacing
+from pipeline.files import expanded, replacing
 from pipeline.library import Library, exports
 from pipeline.wording import counted
 
@@ -68,7 +68,7 @@ def xmp(
     if out and out.is_file():
         raise UsageError(f"{out} is a file; --out takes a folder")
     with shared.open() as library:
-        outcome = export_xmp(library, out and out.expanduser(), short=short_names, dry_run=dry_run)
+        outcome = export_xmp(library, out and expanded(out), short=short_names, dry_run=dry_run)
     _show(outcome, "sidecar", dry_run, "Nobody has a name yet; `facekin review` gives names.")
     if outcome.failed and not outcome.written:
         raise UserError("no sidecar could be written; --out DIR puts them in another folder")
@@ -89,7 +89,7 @@ def folders(
 
     with shared.open() as library:
         files = exports.files_with_faces(library)
-    outcome = FolderExport(files, people_in(files, named, min_photos), out.expanduser(), copy, dry_run).run()
+    outcome = FolderExport(files, people_in(files, named, min_photos), expanded(out), copy, dry_run).run()
     nobody = (
         "Nobody has a name yet." if named else "Nobody has a name or enough photos yet; try `facekin group`."
     )
@@ -118,7 +118,7 @@ def graph(
     if out is None:
         write_graphml(network, sys.stdout.buffer, named_key_ids=True)
         return
-    with replacing(out.expanduser()) as file:
+    with replacing(expanded(out)) as file:
         write_graphml(network, file, named_key_ids=True)
     say(f"Wrote {counted(len(network), 'person', 'people')} and {counted(network.size(), 'pair')} to {out}.")
 
@@ -128,7 +128,7 @@ def _table(shared: Shared, query: Callable[[Library], dict[str, list[Any]]], out
 
     with shared.open() as library:
         columns = query(library)
-    export_table(columns, out and out.expanduser())
+    export_table(columns, out and expanded(out))
     if out:
         say(f"Wrote {counted(len(columns['photo']), 'row')} to {out}.")
 

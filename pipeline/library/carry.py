@@ -43,8 +43,9 @@ def carry_over(library: Library, old_photo: int, new_photo: int, faces: Mapping[
 
 def reinstate(library: Library, photos: Iterable[int]) -> None:
     """Gives back the names that a grouping set aside while these photos were in no file."""
+    # The + keeps SQLite from walking every ungrouped face, through the index on person, for each photo.
     library.db.executemany(
-        """UPDATE members SET person = decided_person WHERE person IS NULL AND decided_person NOT NULL
+        """UPDATE members SET person = decided_person WHERE +person IS NULL AND decided_person NOT NULL
         AND face IN (SELECT id FROM faces WHERE photo = ?1)
         AND EXISTS (SELECT 1 FROM locations WHERE photo = ?1)""",
         zip(photos),

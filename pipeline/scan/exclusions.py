@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.files import real_path
+from pipeline.files import expanded, real_path
 
 CLUTTER = re.compile(
     r"""\._.* | \.facekin.* | \.git | __MACOSX | \.AppleDouble
@@ -24,7 +24,7 @@ class Exclusions:
     def __init__(self, patterns: Iterable[str] = (), paths: Iterable[Path] = ()) -> None:
         """A pattern is a glob for a name or the end of a path, or a path as the user would type it."""
         patterns = [pattern for pattern in patterns if pattern.strip()]
-        typed = [Path(os.path.expanduser(pattern)) for pattern in patterns]  # noqa: PTH111 (never raises)
+        typed = list(map(expanded, patterns))
         self._paths = {str(real_path(path)) for path in (*paths, *typed)}
         globs = [_comparable(str(path)) for path in typed]
         literal = map(re.escape, globs)

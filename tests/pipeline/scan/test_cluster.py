@@ -15,7 +15,7 @@ from pipeline.errors import UserError
 from pipeline.scan import cluster
 from tests.pipeline.scan.album import ROOT
 from tests.pipeline.scan.test_pool import wait_until
-from tests.pipeline.scan.test_processes import COMMIT_AT_ONCE, clean_scan, fill, stored
+from tests.pipeline.scan.test_processes import COMMIT_AT_ONCE, FAULTY, clean_scan, fill, stored
 
 LOOPBACK_ONLY = """
 import sys
@@ -31,7 +31,6 @@ def hook(event, args):
 sys.addaudithook(hook)
 """
 ON_LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
-FAULTY = "from pipeline.scan import run; from tests.pipeline.scan import faults; run.Examiner = faults.Faulty"
 
 
 @pytest.fixture

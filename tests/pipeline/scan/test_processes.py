@@ -33,6 +33,7 @@ def hook(event, args):
 sys.addaudithook(hook)
 """
 COMMIT_AT_ONCE = "import pipeline.scan.store as store; store.BATCH_SECONDS = 0"
+FAULTY = "from pipeline.scan import run; from tests.pipeline.scan import faults; run.Examiner = faults.Faulty"
 
 
 def fill(album, count):
@@ -114,14 +115,28 @@ def test_kills_at_random_moments_end_in_the_same_library_as_one_clean_scan(poole
     assert pooled.contents() == expected
 
 
+def test_a_kill_while_the_grouping_is_stored_changes_nothing(album):
+    fill(album, 6)
+    album.run("run", album.photos)
+    expected = album.table("faces")
+    shutil.rmtree(album.library)
+    album.scan()
+    before = album.table("faces")
+    prelude = "import os; from pipeline.library import placing; placing.recount = lambda *_: os._exit(9)"
+    with album.start("run", album.photos, prelude=prelude) as run:
+        run.communicate()
+    assert (run.returncode, album.table("faces")) == (9, before)
+    album.run("run", album.photos)
+    assert album.table("faces") == expected != before
+
+
 @posix
 def test_ctrl_c_keeps_the_work_done_and_ends_the_workers(pooled):
     fill(pooled, 3)
     pooled.add("zz/hang.jpg")
     prelude = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from pipeline.scan import run, store; from tests.pipeline.scan import faults\n"
-        "run.Examiner = faults.Faulty; store.BATCH_SECONDS = 600"
+        f"{FAULTY}; from pipeline.scan import store; store.BATCH_SECONDS = 600"
     )
     with pooled.start("scan", pooled.photos, "--workers", 1, prelude=prelude, process_group=0) as scan:
         wait_until((pooled.photos / "zz/hang.jpg.tmp").exists)
@@ -151,6 +166,20 @@ def test_a_full_disk_stops_the_scan_with_a_message_and_the_next_resumes(album, m
     assert 0 < stored(album) < 30
     album.scan()
     assert album.contents() == expected
+
+
+def test_grouping_and_naming_go_on_during_a_scan_and_erasing_says_it_must_wait(pooled):
+    pooled.add("a.jpg")
+    pooled.add("hang.jpg")
+    with pooled.start("scan", pooled.photos, "--workers", 1, prelude=f"{FAULTY}; {COMMIT_AT_ONCE}") as scan:
+        try:
+            wait_until(lambda: stored(pooled))
+            pooled.run("group")
+            pooled.give_name("Ann", *pooled.faces("a.jpg"))
+            assert "Wait for it to end" in pooled.run("prune", status=1).err
+        finally:
+            scan.kill()
+    assert pooled.names() == {"a.jpg": ["Ann"]}
 
 
 def test_a_second_scan_waits_for_the_first(pooled):

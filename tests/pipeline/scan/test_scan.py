@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from pipeline.library import Library, locations
 from pipeline.library.locations import Location
@@ -118,6 +119,16 @@ def test_a_second_scan_measures_only_what_is_new(album):
     assert album.measured == ["b.jpg"]
     assert album.faces("copy.jpg") == album.faces("a.jpg")
     assert set(album.names()) == {"a.jpg", "b.jpg", "copy.jpg"}
+
+
+def test_every_copy_of_a_photo_is_exported_with_the_same_person(album):
+    shutil.copy(first := album.add("a.jpg", size=(640, 480)), album.photos / "exact.jpg")
+    with Image.open(first) as image:
+        image.save(album.photos / "a.tiff")
+        image.resize((480, 360)).save(album.photos / "shared.jpg", quality=50)
+    album.run("run", album.photos)
+    people = {row["photo"]: row["person"] for row in album.table("faces")}
+    assert people == dict.fromkeys(["a.jpg", "a.tiff", "exact.jpg", "shared.jpg"], "1")
 
 
 def test_a_rescan_of_many_unchanged_files_opens_none_and_starts_no_worker(album, opened, monkeypatch):
