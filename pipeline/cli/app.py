@@ -1,5 +1,7 @@
 """Builds the command line from the registry, and turns failures into messages and exit statuses."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -17,12 +19,15 @@ from refine.errors import InputError
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs one command; always ends in `SystemExit`."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Searching the numerical libraries for garbage on the way out takes a tenth of a second.
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        _app(arguments[0] if arguments else "")(arguments, prog_name="facekin")
+        _app(arguments[0] if arguments else "")(list(arguments), prog_name="facekin")
     except UsageError as error:
         _fail(str(error), 2)
     except (UserError, InputError, ModelError, UnreadablePhotoError) as error:

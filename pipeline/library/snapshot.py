@@ -41,16 +41,21 @@ def take_snapshot(library: Library, columns: Columns | None = None) -> Snapshot:
         for name in ("folder", "camera"):
             columns[name] = _codes(columns[name])
         faces = Faces(**columns)
-        state = numbers(
-            db,
-            """SELECT face, coalesce(person, -1), coalesce(confidence, -1), placed,
-                iif(verdict IS 'not_a_face', -2, coalesce(decided_person, -1)) FROM members""",
-        )
-        _, person, confidence, placed, decided = state[positions(state[:, 0].astype(np.int64), ids)].T
-        person, decided = person.astype(np.int64), decided.astype(np.int64)
+        state = _members(library)
+        _, person, thousandths, placed, decided = state[:, positions(state[0], ids)]
         tied, known = _known(library, ids, person, np.maximum(decided, -1), decided == -2)
-        confidence = np.where(confidence < 0, np.nan, confidence)
+        confidence = np.where(thousandths < 0, np.nan, thousandths / 1000)
         return Snapshot(changes(library), ids, faces, known, person, confidence, placed > 0, tied)
+
+
+def _members(library: Library) -> Ints:
+    """Each column comes as one text, which is three times as fast as a tuple for each face."""
+    query = """SELECT group_concat(face), group_concat(coalesce(person, -1)),
+        group_concat(coalesce(CAST(1000 * confidence + 0.5 AS INTEGER), -1)), group_concat(placed),
+        group_concat(iif(verdict IS 'not_a_face', -2, coalesce(decided_person, -1))) FROM members"""
+    return np.array(
+        [np.fromstring(text or "", np.int64, sep=",") for text in library.db.execute(query).fetchone()]
+    )
 
 
 def _known(library: Library, ids: Ints, person: Ints, tied: Ints, rejected: Mask) -> tuple[Ints, Known]:

@@ -32,12 +32,13 @@ def counts(library: Library) -> Counts:
     query = """SELECT
         (SELECT count(photo) FROM locations), (SELECT count(DISTINCT photo) FROM locations),
         (SELECT count(*) FROM locations WHERE missing),
-        (SELECT count(*) FROM faces WHERE photo IN (SELECT photo FROM locations)),
+        (SELECT count(*) FROM faces) - (SELECT count(*) FROM faces WHERE photo IN (
+            SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM locations WHERE photo = photos.id))),
         coalesce(sum(faces), 0), count(*) FILTER (WHERE NOT ignored),
         count(*) FILTER (WHERE NOT ignored AND faces = 1),
         count(name) FILTER (WHERE NOT ignored), count(*) FILTER (WHERE ignored),
         (SELECT count(*) FROM decisions),
-        (SELECT count(*) FROM photos WHERE face_model != ? AND id IN (SELECT photo FROM locations))
+        (SELECT count(*) FROM photos WHERE face_model != ? AND +id IN (SELECT photo FROM locations))
         FROM people WHERE faces > 0"""
     return Counts(*library.db.execute(query, (library.get("face_model"),)).fetchone())
 
