@@ -1,6 +1,7 @@
 """Reads `--config`: a TOML file or a preset, whose sections fill typed dataclasses."""
 
 import dataclasses
+import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -44,14 +45,9 @@ def load_config(source: str | Path | None) -> Config:
             content = file.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
             raise UsageError("over 1 MB, so not a config file")
-        config: Config = _section(Config, tomllib.loads(content), "", path.parent)
+        config: Config = _section(Config, _parse(content), "", path.parent)
     except UnicodeDecodeError as error:
         raise UsageError(f"{source}: not UTF-8 text; save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"{source}: not valid TOML: {error}. Write key = value, with a point in numbers (1.5) "
-            "and straight quotes around text ('C:\\models')"
-        ) from error
     except UsageError as error:
         raise UsageError(f"{source}: {error}") from error
     return config
@@ -72,6 +68,20 @@ def _locate(source: str) -> Path:
     if preset := known.get(source.lower().removesuffix(".toml")):
         return preset
     raise UsageError(f"--config: {source} is neither a file nor a preset ({', '.join(known)})")
+
+
+def _parse(content: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content)
+    except (ValueError, RecursionError) as error:
+        # Quoting the line shows a space or a quote that only looks like the right one.
+        number = re.search(r"at line (\d+)", str(error))
+        lines = content.split("\n")
+        line = f" in {lines[int(number[1]) - 1][:80]!a}" if number else ""
+        raise UsageError(
+            f"not valid TOML: {error}{line}. Write key = value, with plain spaces, a point in numbers (1.5) "
+            "and straight quotes around text ('C:\\models')"
+        ) from error
 
 
 def _section(kind: Any, table: dict[str, Any], section: str, folder: Path) -> Any:

@@ -97,7 +97,7 @@ def read_backup(path: Path) -> Backup:
         raise UserError(f"{path} is not a usable facekin backup: it is not UTF-8 text") from error
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise UserError(f"{path} is not a usable facekin backup: its JSON breaks off at {where}") from error
+        raise UserError(f"{path} is not a usable facekin backup: its JSON is damaged at {where}") from error
     except KeyError as error:
         raise UserError(f"{path} is not a whole facekin backup: {error} is missing") from error
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, UserError) as error:

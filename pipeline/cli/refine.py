@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import ConfigOption, JsonOption
+from pipeline.cli.options import ConfigOption, JsonOption, WorkersOption
 from pipeline.cli.tabular import (
     BaseColumnOption,
     BaseOption,
@@ -47,10 +47,13 @@ def refine(
     ] = None,
     date_order: DateOrderOption = None,
     config: ConfigOption = None,
+    workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Group a table of faces by person; needs no library or face model."""
     load_lightgbm_alone()
+    from threadpoolctl import threadpool_limits
+
     from pipeline.evaluation.dataset import Dataset, Result
     from pipeline.tables.faces import read_faces
     from pipeline.tables.known import read_base, read_known
@@ -74,7 +77,8 @@ def refine(
     known = read_known(given.table, name_column, different)
     note(given.describe())
 
-    grouping = group_faces(given.faces, settings, known, start)
+    with threadpool_limits(workers):
+        grouping = group_faces(given.faces, settings, known, start)
     write_table(people_table(given.table, grouping, known, name_column), out)
     if suggestions:
         write_table(suggestions_table(grouping), suggestions)

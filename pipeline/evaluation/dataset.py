@@ -59,7 +59,7 @@ class Dataset:
             "faces": len(self.faces),
             "people": len(np.union1d(found, missed)),
             "labelled": len(found) + len(missed),
-            "found": len(found) / max(len(found) + len(missed), 1),
+            "found": len(found) / (len(found) + len(missed)) if len(missed) else 1.0,
         }
 
 

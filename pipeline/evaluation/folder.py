@@ -118,6 +118,12 @@ def _event_album(
         person, face = labels.truth[by_photo[number]], match(labels.place[by_photo[number]], boxes)
         truth[rows[face[face >= 0]]] = person[face >= 0]
         missed += person[face < 0].tolist()
+    matched = int((truth != UNSCORED).sum())
+    advice = "positions must be in pixels of these files, upright, from the top left corner"
+    if not matched:
+        raise UserError(f"no label in {path} fits a detected face; {advice}")
+    if matched < len(missed):
+        note(f"Most labels fit no detected face; {advice}.")
     return Dataset(scanned.faces.take(scanned.rows), truth[scanned.rows], np.array(missed, np.int64))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from importlib import import_module
 
 from pipeline.evaluation.dataset import Dataset, Result, timed
 from pipeline.evaluation.tuning import Baselines
@@ -50,6 +51,8 @@ def overview(baselines: Baselines, settings: Settings, base: Ints | None) -> Ite
 
 def compare(baselines: Baselines, settings: Settings, base: Ints | None) -> Iterator[Result]:
     """Every base and every baseline, before and after refinement."""
+    # Loaded now, so that the second it takes counts against no method.
+    import_module("sklearn.cluster")
     data = baselines.data
     if base is not None:
         yield from before_and_after(data, settings, base)

@@ -28,7 +28,7 @@ def people_table(table: Table, grouping: Grouping, known: Known, name_column: st
 
 
 def suggestions_table(grouping: Grouping) -> dict[str, Any]:
-    """The near misses, best first. Rows count from 1, as in a file for `--different`."""
+    """The near misses, largest gain first. Rows count from 1, as in a file for `--different`."""
     found = grouping.suggestions
     a, b = np.array([(each.a, each.b) for each in found], int).reshape(-1, 2).T
     return {
@@ -37,6 +37,7 @@ def suggestions_table(grouping: Grouping) -> dict[str, Any]:
         "person_a": _people(grouping.labels[a]),
         "person_b": _people(grouping.labels[b]),
         "confidence": np.round([each.confidence for each in found], 4),
+        "gain": np.round([each.gain for each in found], 2),
         "reasons": ["; ".join(each.reasons) for each in found],
     }
 

@@ -154,6 +154,8 @@ def test_an_event_album_with_heads_or_eyes(facekin, models, make_photo, tmp_path
     assert (heads["faces"], heads["labelled"], heads["found"]) == (3, 3, pytest.approx(2 / 3))
     eyes = facekin(f"evaluate party --labels eyes.csv {options}")
     assert (eyes["labelled"], eyes["found"]) == (1, 1)
+    (tmp_path / "eyes.csv").write_text("photo,person,x,y\n1.jpg,A,1080,4020")
+    assert "fits a detected face" in facekin(f"evaluate party --labels eyes.csv {options}", 1)
     (tmp_path / "eyes.csv").write_text("photo,person,x,y\n9.jpg,A,108,402")
     assert "names no photo of the folder" in facekin(f"evaluate party --labels eyes.csv {options}", 1)
 

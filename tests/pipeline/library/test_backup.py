@@ -82,7 +82,7 @@ def test_backup_overwrites_nothing_by_accident(saved, album, facekin, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: text[: len(text) // 2], "breaks off at line"),
+        (lambda text: text[: len(text) // 2], "damaged at line"),
         (lambda text: "[]", "did not write it"),
         (lambda text: text.replace('"apart"', '"other"'), "'apart' is missing"),
         (lambda text: text.replace('"facekin_backup": 1', '"facekin_backup": 2'), "newer facekin"),

@@ -37,6 +37,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
         ("[group]\nwrong_merge_cost = -1", r"\[group\] wrong_merge_cost must be above 0"),
         ("[group]\nwrong_merge_cost = nan", "must be above 0"),
         ("[group]\nwrong_merge_cost = 1,5", "line 2.*a point in numbers"),
+        ("[group]\nseed =\xa01", r"line 2.*'seed =\\xa01'.*plain spaces"),
         ("[group]\nseed = true", "seed must be a whole number"),
         ("[group]\nseed = 1\nSeed = 2", "seed is given twice"),
         ("[group]\nwithout = ['cloting']", "'cloting' is not one of"),

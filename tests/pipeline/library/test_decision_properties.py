@@ -3,9 +3,11 @@
 from collections import Counter
 from contextlib import suppress
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pipeline import grouping
 from pipeline.backup.contents import read_backup, to_json
 from pipeline.backup.restore import restore
 from pipeline.errors import UserError
@@ -105,11 +107,14 @@ def test_undoing_everything_in_any_order_restores_the_start(copy_album, actions,
         assert album.state() == start
 
 
-@quick(25)
-@given(st.lists(ACTIONS, min_size=1, max_size=2))
-def test_a_grouping_keeps_every_decision(copy_album, rounds):
+@pytest.mark.parametrize("extent", ["whole", "incremental"])
+@quick(15)
+@given(st.lists(st.tuples(ACTIONS, st.sampled_from("abcdez")), min_size=1, max_size=2))
+def test_a_grouping_keeps_every_decision(copy_album, monkeypatch, extent, rounds):
+    monkeypatch.setattr(grouping, "_is_due", lambda *_: extent == "whole")
     with (album := copy_album()).library as library:
-        for actions in rounds:
+        for number, (actions, newcomer) in enumerate(rounds, 90):
+            album.add(f"{newcomer}{number}", photos=album.folder / "new")
             for action in actions:
                 act(album, *action)
             before = decided(album)
@@ -117,7 +122,7 @@ def test_a_grouping_keeps_every_decision(copy_album, rounds):
                 """SELECT a, b FROM apart JOIN members AS x ON x.face = a JOIN members AS y ON y.face = b
                 WHERE x.decided_person IS NOT y.decided_person"""
             ).fetchall()
-            regroup(library)
+            assert regroup(library) == extent
             check_consistent(album)
             assert decided(album) == before
             for key, (verdict, name, _, companions) in before.items():
