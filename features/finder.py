@@ -17,17 +17,21 @@ Detector = Callable[[Pixels, float], list[Detection]]
 VIEW = 800
 """The longer side of the quick look. YuNet knows faces of 10 to 300 px; 24 px in 1600 is 12 px here."""
 GREY_VIEW, GREY_TINT = 1280, (1, 0.85, 0.75)
-"""YuNet knows small faces largely by their colour, so a grey photo is searched larger and tinted like skin."""
+"""YuNet knows small faces largely by their colour, so a grey photo is searched larger, in a skin tint."""
 GREY_SPREAD = 10
 """In a grey photo no pixel's red and blue differ by more than this, but for noise and specks."""
 CLOSE_UP_VIEW = 160
 """A second view, in which a face that fills the photo is within that range."""
-SIDEWAYS_VIEW = 512
+CLOSE_UP = 0.15
+"""The share of the photo's side from which that view may overrule the first, which places faces better."""
+SIDEWAYS_VIEW = 384
 """The view that is turned when a photo has no sure face."""
 SMALLEST_FACE = 20 / 1600
 """The side of the smallest face kept, as a share of the photo's; smaller ones embed to noise."""
 HINT = 0.5
 """The score in a quick look that earns a close look."""
+FAIR_HINT, STRONG_HINT = 0.6, 0.7
+"""The scores from which a hint earns a second close look, and from which it is kept without one."""
 FACE = 0.64
 """The mean of the quick and the close score that makes a face."""
 SURE = 0.88
@@ -62,20 +66,32 @@ class Finder:
             key=lambda face: face.score + MARK_TURN_PENALTY * math.cos(face.roll),
             default=None,
         )
-        return (self._settled(photo, hint) or hint) if hint else mark
+        return (self._settled(photo, hint, hint.roll) or hint) if hint else mark
 
     def _search(self, photo: Pyramid, turns: int) -> list[Detection]:
         grey = _is_grey(photo)
         hints = self._quick_look(photo, GREY_VIEW if grey else VIEW, turns, tint=grey)
         if photo.reach > CLOSE_UP_VIEW:
-            hints += self._quick_look(photo, CLOSE_UP_VIEW, turns)
+            hints += [
+                coarse
+                for coarse in self._quick_look(photo, CLOSE_UP_VIEW, turns)
+                if coarse.side >= CLOSE_UP * photo.reach or not any(same_face(coarse, hint) for hint in hints)
+            ]
         smallest = SMALLEST_FACE * photo.reach
         faces = []
         for hint in distinct(hints):
-            face = self._settled(photo, hint) if hint.side >= 0.9 * smallest else None
-            if face and face.side >= smallest and face.score + hint.score >= 2 * FACE:
+            face = self._confirmed(photo, hint) if hint.side >= 0.9 * smallest else None
+            if face and face.side >= smallest:
                 faces.append(face)
         return faces
+
+    def _confirmed(self, photo: Pyramid, hint: Detection) -> Detection | None:
+        """A blurred or half-hidden face gives a wrong tilt, or shows only from afar."""
+        for angle in (hint.roll, 0) if hint.score >= FAIR_HINT else (hint.roll,):
+            face = self._settled(photo, hint, angle)
+            if face and face.score + hint.score >= 2 * FACE:
+                return face
+        return replace(hint, score=(hint.score + HINT) / 2) if hint.score >= STRONG_HINT else None
 
     def _turns_to_upright(self, photo: Pyramid, faces: list[Detection]) -> int:
         """Quarter turns by which the surest face lies clockwise, as in a print scanned on its side."""
@@ -96,9 +112,9 @@ class Finder:
             pixels = cv2.transform(pixels, np.diag(GREY_TINT))
         return [hint.placed(frame) for hint in self._detect(pixels, HINT)]
 
-    def _settled(self, photo: Pyramid, hint: Detection) -> Detection | None:
-        """The face at `hint`, seen upright and then mirrored. The errors of the two looks partly cancel."""
-        face = self._close_look(photo, hint, hint.roll)
+    def _settled(self, photo: Pyramid, hint: Detection, angle: float) -> Detection | None:
+        """The face at `hint`, seen at `angle` and then mirrored. The two looks' errors partly cancel."""
+        face = self._close_look(photo, hint, angle)
         if face is None or face.score < FACE:
             return face
         mirrored = self._close_look(photo, face, face.roll, mirror=True)
