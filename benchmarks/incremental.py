@@ -21,6 +21,15 @@ def people(library: Library, faces: pd.Series) -> np.ndarray:
     return faces.map(person).to_numpy()
 
 
+def joined(truth: np.ndarray, labels: np.ndarray, new: np.ndarray) -> float:
+    """Of the new faces whose person has old ones, the share put in a group that is mostly that person."""
+    faces = pd.DataFrame({"truth": truth, "label": labels})
+    old = faces[~new & (labels >= 0)]
+    commonest = old.value_counts().reset_index().drop_duplicates("label").set_index("label").truth
+    wanted = faces[new & (truth >= 0) & np.isin(truth, old.truth)]
+    return (wanted.label.map(commonest) == wanted.truth).mean()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faces", type=int, default=100_000)
@@ -42,12 +51,14 @@ def main() -> None:
             seconds = timed("group", *options, "--library", library.folder)
             labels = people(library, faces)
             moved = np.mean(labels[~held] != before)
-            rows.append((seconds, score(truth, labels).f, score(truth[held], labels[held]).f, moved))
+            rows.append((seconds, score(truth, labels).f, joined(truth, labels, held), moved))
 
     print(f"{given.photos} photos ({held.sum()} faces) added to {len(old):,} faces.\n")
-    print("| Command | Seconds | B-cubed F | F of the new faces | Old faces moved |\n|---|---|---|---|---|")
-    for command, (seconds, f, new_f, moved) in zip(("group", "group --full"), rows, strict=True):
-        print(f"| `facekin {command}` | {seconds:.2f} | {f:.4f} | {new_f:.4f} | {moved:.3%} |")
+    print(
+        "| Command | Seconds | B-cubed F | New faces with their person | Old faces moved |\n|---|---|---|---|---|"
+    )
+    for command, (seconds, f, placed, moved) in zip(("group", "group --full"), rows, strict=True):
+        print(f"| `facekin {command}` | {seconds:.2f} | {f:.4f} | {placed:.1%} | {moved:.3%} |")
     print(f"\nTime ratio {rows[0][0] / rows[1][0]:.3f}; difference in F {rows[0][1] - rows[1][1]:+.4f}.")
 
 
