@@ -10,6 +10,7 @@ from pipeline.errors import UserError
 from pipeline.interchange.areas import Area
 from pipeline.library.database import IN_LIST, Library, listed
 from pipeline.library.log import ask_for_whole_grouping
+from pipeline.library.names import name_key
 from pipeline.library.people import recount
 
 _UNDER = "(path = ?1 OR substr(path, 1, length(?2)) = ?2)"
@@ -156,6 +157,10 @@ def _erase_names(library: Library, people: Sequence[int]) -> None:
         (gone,),
     )
     db.execute(f"DELETE FROM decided_people WHERE person {IN_LIST}", (gone,))
+    # An interrupted scan may still mean to look for a face under the name.
+    names = set(library.column(f"SELECT name_key FROM people WHERE id {IN_LIST}", gone))
+    sought = [name for name in library.column("SELECT DISTINCT name FROM sought") if name_key(name) in names]
+    db.executemany("DELETE FROM sought WHERE name = ?", zip(sought))
     db.execute(f"UPDATE people SET name = NULL, name_key = NULL, ignored = 0 WHERE id {IN_LIST}", (gone,))
     db.execute(
         """DELETE FROM decisions WHERE NOT EXISTS (SELECT 1 FROM decided_faces WHERE decision = id)

@@ -96,3 +96,12 @@ def test_no_scan_brings_back_what_was_forgotten(tmp_path, facekin, make_photo, m
     assert "0 faces in 1 photo" in run()
     assert facekin(library, "forget", "--allow", photos / "private").status == 0
     assert "1 face in 2 photos" in run()
+
+
+def test_a_name_that_a_scan_had_yet_to_look_for_is_forgotten_too(album, facekin):
+    facekin(album, "name", 1, "Zoë")
+    album.library.db.executemany(
+        "INSERT INTO sought VALUES (20, 0.5, 0.5, 0.1, 0.1, ?, x'')", [["ZOË"], ["Bo"]]
+    )
+    facekin(album, "forget", "Zoë", "--yes")
+    assert album.library.column("SELECT name FROM sought") == ["Bo"]
