@@ -54,9 +54,8 @@ def main() -> None:
             rows.append((seconds, score(truth, labels).f, joined(truth, labels, held), moved))
 
     print(f"{given.photos} photos ({held.sum()} faces) added to {len(old):,} faces.\n")
-    print(
-        "| Command | Seconds | B-cubed F | New faces with their person | Old faces moved |\n|---|---|---|---|---|"
-    )
+    print("| Command | Seconds | B-cubed F | New faces with their person | Old faces moved |")
+    print("|---|---|---|---|---|")
     for command, (seconds, f, placed, moved) in zip(("group", "group --full"), rows, strict=True):
         print(f"| `facekin {command}` | {seconds:.2f} | {f:.4f} | {placed:.1%} | {moved:.3%} |")
     print(f"\nTime ratio {rows[0][0] / rows[1][0]:.3f}; difference in F {rows[0][1] - rows[1][1]:+.4f}.")

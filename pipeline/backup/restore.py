@@ -49,8 +49,8 @@ def restore(
             found[add_face(library, photo.id, face, marked=saved_face.marked)] = saved_face
         decision = restoring.apply_backup(library, backup, found)
     applied = sum(face.verdict is not None for face in found.values())
-    absent, left_out = _absent(library, backup, {face.id for face in found.values()})
-    return Restored(decision, applied, absent - left_out, gone, left_out)
+    lacking, left_out = _absent(library, backup, {face.id for face in found.values()})
+    return Restored(decision, applied, lacking - left_out, gone, left_out)
 
 
 def _absent(library: Library, backup: Backup, found: set[int]) -> tuple[int, int]:

@@ -70,6 +70,11 @@ def test_without_labels_only_the_shape_is_measured(facekin):
     assert text.splitlines()[2].split()[:4] == ["method", "stage", "clusters", "noise"]
 
 
+def test_a_table_of_bystanders_is_not_said_to_be_undetected(facekin):
+    pd.read_parquet("album.parquet").head(9).assign(person="other").to_parquet("crowd.parquet")
+    assert "9 faces; 0 labelled, of 0 people" in facekin("evaluate crowd.parquet")
+
+
 def test_compare_has_each_method_before_and_after_or_says_why_not(facekin, monkeypatch):
     monkeypatch.setitem(BASELINES, "hdbscan", replace(BASELINES["hdbscan"], most_faces=10))
     rows = by_name(facekin("evaluate album.parquet --compare --json"))
@@ -119,7 +124,7 @@ def test_the_demo_says_it_is_simulated_and_improves(facekin):
     lines = facekin("demo --out saved.parquet").splitlines()
     assert "simulated" in lines[0]
     before, after = (float(line.split()[-1]) for line in lines if line.startswith(("Before", "After")))
-    assert after > before + 0.2
+    assert 1 - after < (1 - before) / 2
     assert len(read_faces("saved.parquet").faces) == len(simulate_album().faces)
 
 

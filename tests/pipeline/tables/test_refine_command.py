@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pipeline.cli import main
+from pipeline.config import load_config
 from refine.metrics import score
 from refine.simulate import simulate_album
 
@@ -42,7 +43,7 @@ def test_one_row_out_for_each_row_in_and_person_is_no_evidence(facekin):
     table.to_parquet("album.parquet")
     table.drop(columns="person").to_parquet("blind.parquet")
     report = json.loads(facekin("refine album.parquet --out a.csv --truth-column person --json"))
-    facekin("refine blind.parquet --out b.parquet --suggestions near.csv")
+    facekin("refine blind.parquet --out b.parquet --suggestions near.csv --workers 1")
     a, b = pd.read_csv("a.csv"), pd.read_parquet("b.parquet")
     plain = [name for name in table if name not in ("embedding", "clothing", "attributes", "scene", "person")]
     assert list(a) == [*plain, "input_person", "person", "confidence"]
@@ -54,6 +55,8 @@ def test_one_row_out_for_each_row_in_and_person_is_no_evidence(facekin):
     assert report["results"][1]["f"] == pytest.approx(score(album.truth, labels).f)
     assert report["results"][1]["f"] > report["results"][0]["f"]
     near = pd.read_csv("near.csv")
+    assert len(near) > 0
+    assert near.gain.is_monotonic_decreasing
     assert near.person_a.fillna(-1).tolist() == labels[near.row_a.to_numpy(int) - 1].tolist()
 
 
@@ -133,5 +136,5 @@ def test_options_override_the_config(facekin, trios, monkeypatch):
     monkeypatch.setattr(grouping, "group_faces", lambda *given: seen.append(given[1]) or group_faces(*given))
     facekin("refine t.csv --out o.csv --config cautious --without Co-occurrence")
     facekin("refine t.csv --out o.csv --config cautious --wrong-merge-cost 0.7")
-    assert seen[0].wrong_merge_cost > 3
+    assert seen[0].wrong_merge_cost == load_config("cautious").group.wrong_merge_cost
     assert (seen[0].without, seen[1].wrong_merge_cost) == (("cooccurrence",), 0.7)
