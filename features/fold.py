@@ -69,7 +69,8 @@ class Graph:
 def fold_yunet(source: Path) -> bytes:
     """YuNet for any image size, with the four heads of each stride computed as one.
 
-    It has one output for each stride, (images, rows, columns, 16): two logits, a box and five points.
+    It takes RGB, and has one output, (1, 16, cells): two logits, a box and five points for each cell of
+    each stride, row by row.
     """
     graph = Graph(source)
     maker = {node.output[0]: node for node in graph.nodes}
@@ -80,14 +81,17 @@ def fold_yunet(source: Path) -> bytes:
     def stacked(nodes: list[onnx.NodeProto]) -> list[NDArray[Any]]:
         return [np.concatenate([graph.weights[node.input[part]] for node in nodes]) for part in (1, 2)]
 
-    graph.outputs = []
+    kernel = graph.nodes[0].input[1]
+    graph.weights[kernel] = graph.weights[kernel][:, ::-1]
+    levels = []
     for stride in (8, 16, 32):
         last = [convolution_before(f"{head}_{stride}") for head in ("cls", "obj", "bbox", "kps")]
         first = [maker[node.input[0]] for node in last]
         mixed = graph.add("Conv", first[0].input[0], *stacked(first))
         heads = graph.add("Conv", mixed, *stacked(last), group=16, pads=[1] * 4)
-        graph.outputs.append(graph.add("Transpose", heads, perm=[0, 2, 3, 1]))
-    return graph.to_bytes(["images", 3, "height", "width"])
+        levels.append(graph.add("Reshape", heads, np.array([1, 16, -1], np.int64)))
+    graph.outputs = [graph.add("Concat", *levels, axis=2)]
+    return graph.to_bytes([1, 3, "height", "width"])
 
 
 def fold_sface(source: Path, *, integer: bool) -> bytes:

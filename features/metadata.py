@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from traceback import clear_frames
 from typing import Any
 
 from defusedxml import ElementTree
@@ -111,9 +112,13 @@ def _text(value: object) -> str:
 
 def _xmp_properties(packet: bytes | None) -> dict[str, str]:
     """The photo's own simple properties, such as `xmp:CreateDate`; not those of images pasted into it."""
+    if not packet:
+        return {}
     try:
-        root = ElementTree.fromstring((packet or b"").strip(b"\0 \t\r\n"))
-    except (ElementTree.ParseError, ValueError, LookupError):
+        root = ElementTree.fromstring(packet.strip(b"\0 \t\r\n"))
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        # The parser's error refers to itself, and would keep every caller's pixels until a full collection.
+        clear_frames(error.__traceback__)
         return {}
     found = {}
     for rdf in root.iter(f"{_RDF}RDF"):

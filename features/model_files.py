@@ -24,7 +24,7 @@ TIMEOUT_SECONDS = 8
 """For a download to begin, so that a machine with no network hears so at once."""
 STALL_SECONDS = 30
 """The silence that ends a download which has begun."""
-FOLD_VERSION = 2
+FOLD_VERSION = 3
 """Part of a folded file's name: raise it whenever `features.fold` writes something different."""
 
 

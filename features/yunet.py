@@ -1,6 +1,7 @@
 """The YuNet detector, on one image at one scale."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -25,28 +26,32 @@ class YuNet:
     def __call__(self, pixels: Pixels, threshold: float) -> list[Detection]:
         """The faces that score `threshold` or more, best first."""
         height, width = pixels.shape[:2]
-        batch = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
-        for plane, values in zip(batch[0, ::-1], cv2.split(pixels), strict=True):
+        padded = height + -height % 32, width + -width % 32
+        batch = np.zeros((1, 3, *padded), np.float32)
+        for plane, values in zip(batch[0], cv2.split(pixels), strict=True):
             plane[:height, :width] = values
+        cells = self._network(batch)[0][0]
         # The score is the geometric mean of two probabilities, so neither is below the threshold squared.
-        least_logit = -math.log(threshold**-2 - 1)
-        levels = []
-        for stride, (grid,) in zip(STRIDES, self._network(batch), strict=True):
-            rows, columns = np.nonzero(np.minimum(grid[..., 0], grid[..., 1]) >= least_logit)
-            if len(rows):
-                levels.append(
-                    _guesses(grid[rows, columns].astype(float), np.array([columns, rows]).T, stride)
-                )
-        return _merged(np.concatenate(levels), threshold) if levels else []
+        (likely,) = (np.minimum(cells[0], cells[1]) >= -math.log(threshold**-2 - 1)).nonzero()
+        if not len(likely):
+            return []
+        return _merged(_guesses(cells.T[likely].astype(float, order="C"), _grid(*padded)[likely]), threshold)
 
 
-def _guesses(cells: Points, origins: Points, stride: int) -> Points:
+@lru_cache(maxsize=16)
+def _grid(height: int, width: int) -> Points:
+    """The column, row and stride of each cell."""
+    levels = [np.meshgrid(range(width // stride), range(height // stride), [stride]) for stride in STRIDES]
+    return np.concatenate([np.stack(level, axis=-1).reshape(-1, 3) for level in levels], dtype=float)
+
+
+def _guesses(cells: Points, grid: Points) -> Points:
     """A row for each cell: its score, box and five points."""
     pairs = cells.reshape(-1, 8, 2)
     score = (1 + np.exp(-pairs[:, 0])).prod(axis=1) ** -0.5
-    sides = np.exp(pairs[:, 2]) * stride
-    pairs += origins[:, None]
-    pairs *= stride
+    sides = np.exp(pairs[:, 2]) * grid[:, 2:]
+    pairs += grid[:, None, :2]
+    cells *= grid[:, 2:]
     pairs[:, 1] -= sides / 2
     pairs[:, 2] = sides
     cells[:, 1] = score

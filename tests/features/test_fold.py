@@ -14,15 +14,14 @@ from features.yunet import STRIDES, YuNet
 
 
 def test_yunet_gives_the_published_outputs(models, portrait):
-    pixels = np.asarray(portrait.resize((640, 640)), np.float32)[..., ::-1].transpose(2, 0, 1)[None].copy()
+    pixels = np.asarray(portrait.resize((640, 640)), np.float32).transpose(2, 0, 1)[None].copy()
     published = cv2.dnn.readNet(str(models / YUNET.name))
-    published.setInput(pixels)
-    heads = [f"{head}_{stride}" for stride in STRIDES for head in ("cls", "obj", "bbox", "kps")]
-    outputs = published.forward(heads)
-    for level, grid in enumerate(Network(prepare(FaceModel(folder=models)).detector, 1)(pixels)):
-        ours = grid.reshape(-1, 16).astype(float)
-        ours[:, :2] = 1 / (1 + np.exp(-ours[:, :2]))
-        assert np.abs(ours - np.hstack([out[0] for out in outputs[4 * level : 4 * level + 4]])).max() < 1e-3
+    published.setInput(pixels[:, ::-1].copy())
+    outputs = published.forward([f"{head}_{n}" for n in STRIDES for head in ("cls", "obj", "bbox", "kps")])
+    theirs = np.block([[output[0] for output in outputs[start : start + 4]] for start in (0, 4, 8)])
+    ours = Network(prepare(FaceModel(folder=models)).detector, 1)(pixels)[0][0].T.astype(float)
+    ours[:, :2] = 1 / (1 + np.exp(-ours[:, :2]))
+    assert np.abs(ours - theirs).max() < 1e-3
 
 
 def test_yunets_outputs_are_read_as_opencv_reads_them(models, portrait):

@@ -1,9 +1,11 @@
 """The real networks, on a real face."""
 
+import gc
 import io
 import math
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -134,6 +136,21 @@ def test_a_marked_box_is_kept_and_aligned_on_the_face_in_it(measurer, portrait, 
 def test_a_box_off_the_photo_is_refused(measurer, portrait, encoded, box):
     with pytest.raises(UnreadablePhotoError, match="outside the photo"):
         measurer.measure_boxes(encoded(portrait), [box])
+
+
+@pytest.mark.parametrize("xmp", [b"", b"<x:xmpmeta><broken"])
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP", "HEIF"])
+def test_no_pixels_wait_for_the_garbage_collector(measurer, portrait, encoded, kind, xmp):
+    data = encoded(portrait, kind, xmp=xmp)
+    measurer.measure(data)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        measurer.measure(data)
+        assert tracemalloc.get_traced_memory()[0] < 100_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_different_people_embed_apart(measurer, shared_data, cosine):
