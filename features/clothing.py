@@ -34,7 +34,7 @@ def clothing(photo: Pyramid, faces: Sequence[Detection]) -> list[Floats | None]:
     for face in faces:
         distance = np.linalg.norm(centres - face.centre, axis=1)
         near = np.flatnonzero((distance > 0) & (distance < BOTTOM * (sides + face.side)))
-        found.append(_torso(photo, face, [faces[row] for row in near]))
+        found.append(_torso(photo, face, [faces[row] for row in near.tolist()]))
     return found
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 import simplejpeg
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from features.arrays import Pixels
 from features.errors import UnreadablePhotoError
@@ -35,7 +35,7 @@ def decode(data: bytes, enough: int) -> Picture:
             return _decode(data, enough)
     except UnreadablePhotoError:
         raise
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise UnreadablePhotoError(
             f"the {sniff(data)} header is damaged or of an unsupported kind"
         ) from error

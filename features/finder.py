@@ -38,8 +38,8 @@ SURE = 0.88
 """The close score from which a face may say which way is up."""
 CERTAIN = 0.91
 """A turned face that is mistaken for upright scores less than this, so above it no turn is tried."""
-CROP, FACE_IN_CROP = 128, 72
-"""Sides, in pixels, of a close look and of the face in it: where YuNet's landmarks embed best."""
+CLOSE_LOOK, MIRRORED_LOOK = (96, 60), (128, 72)
+"""Sides, in pixels, of a look and of the face in it: the cheapest pair that embeds as well as any."""
 MARK_LOOKS = ((1, 0), (1.7, 0), (1, 1), (1, 2), (1, 3))
 """Zoom and quarter turns to try in a given box, which is often drawn around the whole head."""
 MARK_TURN_PENALTY = 0.06
@@ -58,11 +58,11 @@ class Finder:
         return distinct(faces)
 
     def find_in(self, photo: Pyramid, box: Box) -> Detection:
-        """The face that `box` marks, however faint; failing that, the box itself."""
+        """The face that `box` marks, even a faint one; failing that, the box itself."""
         mark = assumed_in(box)
         looks = (self._close_look(photo, mark, turns * QUARTER, zoom=zoom) for zoom, turns in MARK_LOOKS)
         hint = max(
-            (face for face in looks if face and same_face(mark, face)),
+            (face for face in looks if face and face.score >= FAIR_HINT and same_face(mark, face)),
             key=lambda face: face.score + MARK_TURN_PENALTY * math.cos(face.roll),
             default=None,
         )
@@ -123,11 +123,12 @@ class Finder:
     def _close_look(
         self, photo: Pyramid, near: Detection, angle: float, *, mirror: bool = False, zoom: float = 1
     ) -> Detection | None:
-        frame = frame_around(near.centre, near.side / FACE_IN_CROP / zoom, angle, (CROP, CROP))
-        pixels = photo.crop(frame, (CROP, CROP))
+        crop, face_in_crop = MIRRORED_LOOK if mirror else CLOSE_LOOK
+        frame = frame_around(near.centre, near.side / face_in_crop / zoom, angle, (crop, crop))
+        pixels = photo.crop(frame, (crop, crop))
         for face in self._detect(cv2.flip(pixels, 1) if mirror else pixels, HINT):
-            if math.dist(face.centre, (CROP / 2, CROP / 2)) < FACE_IN_CROP / 2:
-                return (face.mirrored(CROP) if mirror else face).placed(frame)
+            if math.dist(face.centre, (crop / 2, crop / 2)) < face_in_crop / 2:
+                return (face.mirrored(crop) if mirror else face).placed(frame)
         return None
 
 

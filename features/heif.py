@@ -1,5 +1,7 @@
 """HEIC and other HEIF files."""
 
+from typing import Any
+
 import numpy as np
 import pillow_heif
 
@@ -18,14 +20,15 @@ def decode_heif(data: bytes) -> Picture:
     file = pillow_heif.open_heif(data, convert_hdr_to_8bit=True)
     image = file[file.primary_index]
     check_size(*image.size)
-    tags = exif_tags(image.info["exif"] or b"")
+    info: dict[str, Any] = image.info
+    tags = exif_tags(info["exif"] or b"")
     pixels, size = as_rgb(reduced(np.asarray(image))), image.size
     # libheif has applied the container's turns. EXIF usually repeats them, and must not turn it again.
     turns = [step for step in image._c_image.transformations if step[0] in ("irot", "imir")]
     if turns:
-        return Picture(pixels, size, _orientation(turns), tags, image.info.get("xmp"))
+        return Picture(pixels, size, _orientation(turns), tags, info.get("xmp"))
     code = tagged_orientation(tags)
-    return Picture(turned(pixels, code), turned_size(size, code), code, tags, image.info.get("xmp"))
+    return Picture(turned(pixels, code), turned_size(size, code), code, tags, info.get("xmp"))
 
 
 def _orientation(turns: list[tuple[str, int]]) -> int:

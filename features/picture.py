@@ -53,7 +53,7 @@ def as_rgb(pixels: Pixels) -> Pixels:
     pixels = np.atleast_3d(pixels)
     if pixels.shape[2] in (2, 4):
         alpha = np.repeat(pixels[..., -1:], pixels.shape[2] - 1, axis=2)
-        pixels = np.atleast_3d(~cv2.multiply(~pixels[..., :-1], alpha, scale=1 / 255))
+        pixels = np.atleast_3d(255 - cv2.multiply(~pixels[..., :-1], alpha, scale=1 / 255))
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.shape[2] == 1 else pixels
 
 
