@@ -12,24 +12,45 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 
+def lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)))
+
+
 def unit_rows(vectors: Floats) -> Floats:
     """Each row scaled to length 1; a row of zeros stays as it is."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32)
+    length = lengths(vectors).astype(np.float32)
+    return np.asarray(vectors / np.where(length > 0, length, 1)[:, None], dtype=np.float32)
+
+
+def chance(log_odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def with_singletons(labels: Ints) -> Ints:
-    """Labels renumbered from 0, with each negative one made a cluster of its own."""
-    return np.unique(np.where(labels < 0, -1 - np.arange(len(labels)), labels), return_inverse=True)[1]
+    """Labels renumbered from 0 in their order, after the negative ones, each made a cluster of its own."""
+    alone = labels < 0
+    if labels.max(initial=0) > 4 * len(labels):
+        return np.unique(np.where(alone, -1 - np.arange(len(labels)), labels), return_inverse=True)[1]
+    number = np.cumsum(np.bincount(labels[~alone], minlength=1) > 0) - 1
+    return np.asarray(
+        alone.sum() + np.where(alone, -np.cumsum(alone, dtype=np.int64), number[np.maximum(labels, 0)])
+    )
+
+
+def first_rows(labels: Ints) -> Ints:
+    """The first row of each cluster, for labels numbered from 0."""
+    first = np.full(labels.max(initial=-1) + 1, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return first
 
 
 def by_size(labels: Ints) -> Ints:
     """Labels renumbered from the largest cluster down, ties by first face; a face on its own gets -1."""
-    _, first, cluster, sizes = np.unique(
-        with_singletons(labels), return_index=True, return_inverse=True, return_counts=True
-    )
-    rank = np.argsort(np.lexsort((first, -sizes)))
-    return np.where(sizes[cluster] > 1, rank[cluster], -1)
+    cluster = with_singletons(labels)
+    sizes, first = np.bincount(cluster), first_rows(cluster)
+    several, rank = np.flatnonzero(sizes > 1), np.full(len(sizes), -1)
+    rank[several[np.lexsort((first[several], -sizes[several]))]] = np.arange(len(several))
+    return rank[cluster]
 
 
 def sum_by(groups: Ints, values: Floats, count: int, weights: Floats | None = None) -> Floats:
@@ -56,10 +77,7 @@ def components(count: int, i: Ints, j: Ints) -> Ints:
 
 def united(groupings: list[Ints]) -> Ints:
     """The finest grouping that keeps together whatever any of these does; -1 binds nothing."""
-    firsts = []
-    for labels in groupings:
-        _, first, group = np.unique(with_singletons(labels), return_index=True, return_inverse=True)
-        firsts.append(first[group])
+    firsts = [first_rows(labels)[labels] for labels in map(with_singletons, groupings)]
     count = len(firsts[0])
     return components(count, np.tile(np.arange(count), len(firsts)), np.concatenate(firsts))
 

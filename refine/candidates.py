@@ -1,4 +1,4 @@
-"""Which clusters are worth comparing: a few for each, so that the work grows with the album, not its square."""
+"""Which clusters are worth comparing: a few for each, so that the work is linear in the album."""
 
 from collections.abc import Iterator
 
@@ -20,18 +20,23 @@ BATCH = 4000
 
 
 def similar_clusters(clusters: Clusters, sources: Ints) -> Ints:
-    """For each face of `sources`, one face of each of the clusters nearest to its own. Faces outlast merges."""
+    """For each face of `sources`, a face of each cluster near its own. Faces outlast merges."""
     if len(sources) * clusters.count < EXACT_BELOW**2:
         found, _ = nearest_to(clusters.centroid, sources, SIMILAR_CLUSTERS)
         near = np.repeat(np.arange(clusters.count)[:, None], found.shape[1], axis=1)
         near[sources] = found
     else:
         near = nearest(clusters.centroid, SIMILAR_CLUSTERS)[0].astype(np.int64)
-    return clusters.order[clusters.start].astype(np.int32)[near][clusters.label]
+    return np.asarray(clusters.order[clusters.start].astype(np.int32)[near][clusters.label])
 
 
-def candidates(clusters: Clusters, sources: Ints, similar: Ints, closed: Mask) -> Iterator[Pairs]:
-    """Batches of pairs from each of `sources` to its best candidates, none of them `closed`."""
+def candidates(
+    clusters: Clusters, sources: Ints, similar: Ints, closed: Mask, *, plausible: bool = True
+) -> Iterator[Pairs]:
+    """Batches of pairs from each of `sources` to its best candidates, none of them `closed`.
+
+    Only `plausible` ones stand a chance of a merge; the others serve as examples of different people.
+    """
     album = clusters.album
     for start in range(0, len(sources), BATCH):
         batch = sources[start : start + BATCH]
@@ -44,12 +49,12 @@ def candidates(clusters: Clusters, sources: Ints, similar: Ints, closed: Mask) -
         a, b = np.divmod(distinct(keys.ravel()), clusters.count)
         cosine = dots(clusters.centroid, a, clusters.centroid, b)
         similarity = album.space.rescale(cosine)
-        keep = np.flatnonzero((a != b) & ~closed[b] & (similarity > FLOOR))
+        keep = np.flatnonzero((a != b) & ~closed[b] & ((similarity > FLOOR) | (not plausible)))
         # A large cluster is the likelier home, so it needs a little less similarity to be looked at.
         merit = similarity + 0.025 * np.log(clusters.weight[b])
         keep = keep[np.argsort(4 * a[keep] - merit[keep])]
         starts = run_starts(a[keep])
         source, rank = ranks(np.diff(starts, append=len(keep)))
-        keep = keep[(rank < KEPT) & (merit[keep] > merit[keep[starts]][source] - BEHIND)]
+        keep = keep[(rank < KEPT) & ((merit[keep] > merit[keep[starts]][source] - BEHIND) | (not plausible))]
         if len(keep):
             yield Pairs(clusters, a[keep], b[keep], cosine[keep])

@@ -91,4 +91,4 @@ class Clusters:
     @cached_property
     def typical(self) -> Ints:
         """Each cluster's most typical face."""
-        return np.lexsort((-self.typicality, self.label))[self.start]
+        return np.asarray(np.lexsort((-self.typicality, self.label))[self.start])

@@ -1,4 +1,4 @@
-"""What keeps two clusters apart: the user's decisions, a shared photo, an impossible journey."""
+"""What keeps two clusters apart: the user's decisions, a shared photo, an impossible journey, attributes."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,20 @@ import numpy as np
 
 from refine.album import Album
 from refine.arrays import Floats, Ints, Mask, distinct, find
+from refine.clusters import Clusters
 from refine.faces import Known
 from refine.pairs import Pairs
 from refine.scenes import HOUR, kilometres
+from refine.steady import SteadyAttributes
 
 TOP_SPEED, POSITION_ERROR = 1000.0, 100.0
 """An airliner in km/h, and the kilometres that a stale position may be off."""
 CLOCK_ERROR = 1.0
 """Hours that two cameras' clocks may still disagree."""
+SHARED_PHOTO = 5.0
+"""Log-odds that a lone face loses by sharing a photo: about 1 face in 150 is of someone already in it."""
 MIRROR_SHARE = 0.06
-"""Mirrors, posters and collages show a person twice in one photo, but in no more of their photos than this."""
+"""Mirrors, posters and collages show a person twice in a photo, but in no larger a share of photos."""
 
 
 @dataclass(frozen=True)
@@ -25,14 +29,17 @@ class Objections:
     decided: Mask
     """The user has said that these are two people."""
     journey: Mask
-    shared_photos: Floats
+    attributes: Mask
+    shared_photos: Floats | Ints
     """Copies and bursts count once."""
     side_by_side: Mask
     """They share more photos than mirrors explain."""
+    penalty: Floats
+    """The log-odds that the shared photos cost."""
 
     @property
     def final(self) -> Mask:
-        return self.decided | self.journey | self.side_by_side
+        return self.decided | self.journey | self.attributes | self.side_by_side
 
 
 class Constraints:
@@ -43,16 +50,15 @@ class Constraints:
         self.different = np.asarray(known.different, np.int64).reshape(-1, 2)
         self.journeys = np.empty((0, 2), np.int64)
         """Pairs of faces found to be too far apart for the time between them."""
+        self.steady = SteadyAttributes(album)
         faces = album.faces
         placed = album.time + (np.nan if faces.latitude is None else faces.latitude)
         self.track = album.timeline[np.isfinite(placed[album.timeline])]
 
     def objections(self, pairs: Pairs) -> Objections:
         clusters, album, a, b = pairs.clusters, self.album, pairs.a, pairs.b
-        name = np.full(clusters.count, -1)
-        name[clusters.label[self.named]] = self.name[self.named]
-        decided = (name[a] >= 0) & (name[b] >= 0) & (name[a] != name[b]) | _listed(pairs, self.different)
-        journey, shared = _listed(pairs, self.journeys), np.zeros(len(pairs))
+        journey = _listed(clusters, a, b, self.journeys)
+        shared: Floats | Ints = np.zeros(len(pairs))
         smaller = np.where(clusters.size[a] <= clusters.size[b], a, b)
         if self.active and album.faces.photo is not None:
             pair, face = clusters.members(smaller)
@@ -63,13 +69,25 @@ class Constraints:
             probe = np.broadcast_to(pairs.probe, pairs.window.face.shape)
             impossible = self._impossible(probe, pairs.window.face) & np.isfinite(pairs.window.seconds)
             journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
-        return Objections(decided, journey, shared, shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller])
+        side_by_side = shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]
+        # The more faces a cluster has, the likelier that one is a reflection, or is there by mistake.
+        penalty = np.where(
+            shared > 0, np.maximum(SHARED_PHOTO - np.log(clusters.weight[smaller].clip(1)), 1), 0
+        )
+        unlike = self.steady.distinct(clusters, a, b)
+        return Objections(self.decided(clusters, a, b), journey, unlike, shared, side_by_side, penalty)
+
+    def decided(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:
+        name = np.full(clusters.count, -1)
+        name[clusters.label[self.named]] = self.name[self.named]
+        apart = (name[a] >= 0) & (name[b] >= 0) & (name[a] != name[b])
+        return np.asarray(apart | _listed(clusters, a, b, self.different))
 
     def broken_decisions(self, label: Ints) -> Ints:
         """(m, 2) faces that `label` puts together against the user's word."""
         named = _neighbours(self.named[np.lexsort((self.name[self.named], label[self.named]))], label)
         found = np.vstack([named[self.name[named[:, 0]] != self.name[named[:, 1]]], self.different])
-        return found[label[found[:, 0]] == label[found[:, 1]]]
+        return np.asarray(found[label[found[:, 0]] == label[found[:, 1]]])
 
     def broken_journeys(self, label: Ints) -> Ints:
         """Likewise for journeys, which are remembered. If any is impossible, so is a consecutive one."""
@@ -97,10 +115,9 @@ class Constraints:
 
 def _neighbours(rows: Ints, key: Ints) -> Ints:
     """Consecutive rows with one key, as (m, 2)."""
-    return np.column_stack([rows[:-1], rows[1:]])[key[rows[:-1]] == key[rows[1:]]]
+    return np.asarray(np.column_stack([rows[:-1], rows[1:]])[key[rows[:-1]] == key[rows[1:]]])
 
 
-def _listed(pairs: Pairs, faces: Ints) -> Mask:
-    i, j = pairs.clusters.label[faces].T
-    count = pairs.clusters.count
-    return find(distinct(np.concatenate([i * count + j, j * count + i])), pairs.a * count + pairs.b) >= 0
+def _listed(clusters: Clusters, a: Ints, b: Ints, faces: Ints) -> Mask:
+    (i, j), count = clusters.label[faces].T, clusters.count
+    return find(distinct(np.concatenate([i * count + j, j * count + i])), a * count + b) >= 0

@@ -70,7 +70,7 @@ class FaceRefiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def explain(self, a: int, b: int) -> Explanation:
-        """Weigh the clusters of rows `a` and `b`; if they are one cluster, face `a` against the rest of it."""
+        """Weigh the clusters of rows `a` and `b` or, if they are one, face `a` against the rest of it."""
         labels = self.labels_
         if a == b or not (0 <= a < len(labels) and 0 <= b < len(labels)):
             raise InputError(f"give two different rows from 0 to {len(labels) - 1}")

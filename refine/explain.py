@@ -1,10 +1,9 @@
 """Why two sets of faces are, or are not, taken for one person."""
 
 import numpy as np
-from scipy.special import expit
 
 from refine.album import build_album
-from refine.arrays import Ints, distinct, with_singletons
+from refine.arrays import Ints, chance, distinct, with_singletons
 from refine.calibration import Calibration
 from refine.candidates import candidates, similar_clusters
 from refine.classifier import classifier_for
@@ -13,9 +12,9 @@ from refine.constraints import Objections
 from refine.evidence import Witness
 from refine.faces import Faces, Known
 from refine.pairs import Pairs
+from refine.reasons import verdicts
 from refine.results import CueVerdict, Explanation
 from refine.settings import Settings
-from refine.suggestions import findings
 from refine.vicinity import Vicinity
 
 SEARCHED = 200
@@ -48,15 +47,21 @@ def explain(
     # The target has the highest number, so it comes last.
     others = distinct(np.concatenate([*(pairs.b for pairs in rivals), [target]]))
     evidence = Witness(album, decided).about(clusters)(Pairs(clusters, np.full(len(others), source), others))
-    classifier, said = classifier_for(settings, learnt.voters), findings(evidence.matrix[-1])
-    odds, weights = classifier.log_odds(evidence, others == target)[-1], classifier.weights(evidence, -1)
+    classifier = classifier_for(settings, learnt.voters)
+    inputs = classifier.inputs(evidence)
+    odds, said = (
+        classifier.log_odds(evidence, inputs, others == target)[-1],
+        verdicts(classifier, inputs[-1:])[0],
+    )
     if evidence.objections.shared_photos[-1]:
-        said["constraints"] = "seen together in a photo"
+        said.append(
+            CueVerdict("constraints", -float(evidence.objections.penalty[-1]), "seen together in a photo")
+        )
     return Explanation(
-        confidence=float(expit(odds)),
+        confidence=float(chance(odds)),
         merge_at=settings.wrong_merge_cost / (1 + settings.wrong_merge_cost),
         blocked_by=_blocked_by(evidence.objections),
-        cues=tuple(CueVerdict(cue, weights[cue], finding) for cue, finding in said.items()),
+        cues=tuple(said),
     )
 
 
@@ -65,5 +70,6 @@ def _blocked_by(objections: Objections) -> str | None:
         "you decided that they are two people": objections.decided,
         "they are side by side in too many photos": objections.side_by_side,
         "they are too far apart for the time between two of their photos": objections.journey,
+        "their attributes are clearly different": objections.attributes,
     }
     return next((reason for reason, holds in reasons.items() if holds[-1]), None)

@@ -71,4 +71,6 @@ class Known:
 
     def bound(self, count: int) -> Mask:
         """The faces whose person the user has given."""
-        return np.any([np.zeros(count), *(c >= 0 for c in (self.name, self.same) if c is not None)], axis=0)
+        return np.asarray(
+            np.any([np.zeros(count), *(c >= 0 for c in (self.name, self.same) if c is not None)], axis=0)
+        )

@@ -29,7 +29,7 @@ def group_faces(
     """Group faces by person.
 
     `base` gives clusters to start from (negative is noise) in place of the method that the settings name.
-    `classifier` takes the place of the shipped one, as when a table must be scored by a prior that never saw it.
+    `classifier` replaces the shipped one, as when a table must be scored by a prior that never saw it.
     """
     settings, known, given = settings or Settings(), known or Known(), base is not None
     if not len(faces):

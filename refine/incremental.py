@@ -6,7 +6,6 @@ import numpy as np
 
 from refine.album import build_album
 from refine.arrays import Ints, Mask, by_size, united, with_singletons
-from refine.bases import dbscan
 from refine.calibration import Calibration
 from refine.classifier import classifier_for
 from refine.evidence import Witness
@@ -37,10 +36,9 @@ def extend_grouping(
     rows, space, decided = vicinity.part(before, known, vicinity.focus)
     free = np.isin(rows, vicinity.focus)
 
-    among_free = replace(space, similarity=np.where(free[space.neighbours], space.similarity, -1))
-    old, base = with_singletons(before[rows]), dbscan.cluster(among_free, settings)
+    old = with_singletons(before[rows])
     witness = Witness(build_album(space, old, settings), decided)
-    start = start_clusters(base, decided, witness.constraints, trusted=False, settled=old)
+    start = start_clusters(old, decided, witness.constraints, trusted=True)
     classifier = classifier_for(settings, learnt.voters)
     loop = MergeLoop(witness, classifier, start, closed=decided.left_out(len(rows)), fixed=~free)
     loop.run(learn=False)

@@ -17,12 +17,13 @@ def join(clusters: Clusters, a: Ints, b: Ints, odds: Floats, constraints: Constr
     label = clusters.label
     while True:
         moving = np.flatnonzero(home >= 0)
-        merged = components(clusters.count, moving, home[moving])[label]
+        group = components(clusters.count, moving, home[moving])
+        merged = group[label]
         i, j = label[constraints.shared_photos(merged)].T
         # The classifier has already weighed a photo shared by the two sides of one merge.
         unweighed = np.column_stack([i, j])[(home[i] != j) & (home[j] != i)]
         broken = np.vstack([constraints.broken_decisions(merged), constraints.broken_journeys(merged)])
-        i, j = np.vstack([unweighed, label[broken]]).T
+        i, j = np.vstack([unweighed, label[broken], constraints.steady.clashes(clusters, group)]).T
         weaker = np.where(sureness[i] <= sureness[j], i, j)[i != j]
         if not len(weaker):
             return merged, home[a] >= 0

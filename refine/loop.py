@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
-from refine.arrays import Floats, Ints, Mask, run_starts, with_singletons
+from refine.arrays import Floats, Ints, Mask, chance, run_starts, with_singletons
 from refine.bootstrap import train_voters
 from refine.candidates import candidates, similar_clusters
 from refine.classifier import Classifier
 from refine.clusters import Clusters
-from refine.evidence import Evidence, Witness
+from refine.evidence import Witness
 from refine.joining import join
+from refine.pairs import Pairs
 from refine.results import Merges
 
 SURE_BARS, FALLING_BARS = (3.5, 3.0), (3.0, 2.0, 1.0)
@@ -20,7 +20,6 @@ SURE_BARS, FALLING_BARS = (3.5, 3.0), (3.0, 2.0, 1.0)
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until everything is looked at again."""
 MOST_ROUNDS = 12
-DOUBTFUL = 0.97
 BASE_CONFIDENCE = 0.998
 """The share of faces that tight DBSCAN puts with the right person."""
 
@@ -38,10 +37,11 @@ class MergeLoop:
     def __init__(
         self, witness: Witness, classifier: Classifier, label: Ints, closed: Mask, fixed: Mask | None = None
     ) -> None:
-        """Faces in `closed` stay out of it all; clusters with a `fixed` face take others in, but join none."""
+        """Faces in `closed` stay out; clusters with a `fixed` face take others in, but join none."""
         self.witness, self.classifier, self.closed = witness, classifier, closed
         self.fixed = closed if fixed is None else fixed | closed
         self.clusters = Clusters(witness.album, label)
+        self.loose = (self.clusters.size[label] == 1) & ~self.fixed
         self.merge_at = float(np.log(witness.album.settings.wrong_merge_cost))
         self.confidence = np.full(len(label), BASE_CONFIDENCE)
         self.hopeful = np.ones(len(label), bool)
@@ -54,11 +54,13 @@ class MergeLoop:
             self.merge_round(bar)
         self.look_again()
         if learn:
-            self.classifier.voters = train_voters(
-                self.witness, self.clusters, self.similar, self.clusters.holding(self.closed)
-            )
-        for bar in FALLING_BARS:
+            closed = self.clusters.holding(self.closed)
+            self.classifier.voters = train_voters(self.witness, self.clusters, self.similar, closed)
+        for bar in (*FALLING_BARS, self.merge_at):
             self.merge_round(bar)
+        self.look_again()
+        self.settle()
+        self.release_doubles()
         self.settle()
 
     def settle(self) -> None:
@@ -70,6 +72,18 @@ class MergeLoop:
         self.similar = similar_clusters(self.clusters, np.flatnonzero(~self.clusters.holding(self.fixed)))
         self.hopeful[:] = True
 
+    def release_doubles(self) -> None:
+        """Where a person is now twice in one photo, the less typical face must earn its place again."""
+        clusters = self.clusters
+        i, j = self.witness.constraints.shared_photos(clusters.label).T
+        weaker = np.where(clusters.typicality[i] < clusters.typicality[j], i, j)
+        self.hopeful = np.isin(np.arange(len(self.loose)), weaker) & self.loose
+        if self.hopeful.any():
+            self.clusters = Clusters(
+                clusters.album, with_singletons(np.where(self.hopeful, -1, clusters.label))
+            )
+            self.confidence[self.hopeful] = BASE_CONFIDENCE
+
     def merge_round(self, bar: float) -> bool:
         clusters, best = self.clusters, self._choose()
         self.hopeful = np.isin(clusters.label, best.a[best.odds > HOPELESS])
@@ -78,27 +92,20 @@ class MergeLoop:
         if not len(a):
             return False
         label, made = join(clusters, a, b, odds, self.witness.constraints)
-        self._record(a[made], b[made], expit(odds[made]))
+        self._record(a[made], b[made], chance(odds[made]))
         self.clusters = Clusters(clusters.album, label)
         return True
 
-    def release(self, faces: Mask) -> None:
-        """Put these faces on their own, to be judged anew."""
-        self.clusters = Clusters(
-            self.clusters.album, with_singletons(np.where(faces, -1, self.clusters.label))
-        )
-        self.confidence[faces] = BASE_CONFIDENCE
-        self.hopeful |= faces
-
-    def judged(self, sources: Mask) -> Iterator[tuple[Evidence, Floats]]:
-        """The evidence and log-odds for the clusters that hold one of `sources`, in batches."""
+    def judged(self, sources: Mask) -> Iterator[tuple[Pairs, Floats, Floats]]:
+        """Batches of pairs, inputs and log-odds for the clusters that hold one of `sources`."""
         clusters, fixed = self.clusters, self.clusters.holding(self.fixed)
         examine = self.witness.about(clusters)
         movable = np.flatnonzero(self.clusters.holding(sources) & ~fixed)
         for pairs in candidates(clusters, movable, self.similar, self.clusters.holding(self.closed)):
             evidence = examine(pairs)
             upward = (clusters.weight[pairs.a] <= clusters.weight[pairs.b] + 1e-3) | fixed[pairs.b]
-            yield evidence, self.classifier.log_odds(evidence, upward)
+            inputs = self.classifier.inputs(evidence)
+            yield pairs, inputs, self.classifier.log_odds(evidence, inputs, upward)
 
     @property
     def merges(self) -> Merges:
@@ -106,8 +113,8 @@ class MergeLoop:
         return Merges(a, b, confidence)
 
     def _choose(self) -> Choices:
-        found = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
-        found += [(e.pairs.a, e.pairs.b, odds) for e, odds in self.judged(self.hopeful)]
+        found: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
+        found += [(pairs.a, pairs.b, odds) for pairs, _, odds in self.judged(self.hopeful)]
         a, b, odds = (np.concatenate(column) for column in zip(*found, strict=True))
         best = np.lexsort((-odds, a))[run_starts(a)]
         return Choices(a[best], b[best], odds[best])

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from refine.arrays import Floats, Ints, sum_by, unit_rows
 from refine.faces import Faces
@@ -19,6 +17,7 @@ LOOSE = 0.32
 """Average linkage down to this similarity gives rough people; the fit needs no more than that."""
 NUISANCES = 48
 """How many directions of variation within a person (pose, blur, age) are damped."""
+BLOCK = 1024
 FEW = 20
 """With fewer faces or pairs than this, typical values are better than measured ones."""
 
@@ -34,9 +33,11 @@ class Metric:
 
     def project(self, embedding: Floats) -> Floats:
         unit = np.empty(embedding.shape, np.float32)
-        for start in range(0, len(unit), 8192):
-            centred = unit_rows(embedding[start : start + 8192]) - self.centre
-            unit[start : start + 8192] = unit_rows(centred - (centred @ self.directions.T) @ self.directions)
+        for start in range(0, len(unit), BLOCK):
+            block = unit_rows(embedding[start : start + BLOCK])
+            block -= self.centre
+            block -= (block @ self.directions.T) @ self.directions
+            unit[start : start + BLOCK] = unit_rows(block)
         return unit
 
     def rescale(self, cosine: Floats) -> Floats:
@@ -92,6 +93,9 @@ def _stranger_level(unit: Floats, photo: Ints | None) -> float:
 
 
 def _rough_people(similarity: Floats) -> Ints:
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     tree = linkage(squareform(np.maximum(1 - similarity, 0), checks=False), "average")
     return np.asarray(fcluster(tree, 1 - LOOSE, "distance") - 1)
 

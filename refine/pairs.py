@@ -11,7 +11,7 @@ from refine.clusters import Clusters
 Features = dict[str, Floats]
 """One value for each pair, by feature name; NaN is unknown."""
 
-PROBES = 4
+PROBES = 10
 """Faces of the first cluster that are looked at one by one, so that a large cluster costs no more."""
 REACH = 3
 """Faces of the second cluster looked at on each side of a probe, in time."""
@@ -105,7 +105,7 @@ class Pairs:
         return space.rescale(self.window_dots(space.unit, np.isfinite(self.window.gap)))
 
 
-def weighted(values: Floats, weights: Floats) -> Floats:
+def weighted(values: Floats, weights: Floats | Mask) -> Floats:
     """The weighted mean over a window, NaN left out."""
     seen = np.isfinite(values)
     return ratio(np.where(seen, values * weights, 0).sum(axis=0), (seen * weights).sum(axis=0))

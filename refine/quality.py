@@ -1,17 +1,18 @@
-"""How far each face can be trusted."""
+"""How far each face can be trusted, judged against the album's own good faces."""
 
 import numpy as np
 
-from refine.arrays import Floats, Mask
+from refine.arrays import Floats, Mask, lengths
 from refine.faces import Faces
 
-MIN_SCORE = 0.78
+MIN_SCORE = -0.14
+"""Relative to a good face's detector score."""
 MIN_LENGTH = 0.6
-"""Of a good face's. Below these two, most detections are backs of heads, hands and patterns."""
-
-
-def lengths(embedding: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", embedding, embedding, dtype=np.float64)))
+"""Of a good face's embedding. Below these two, most detections are backs of heads, hands and patterns."""
+GOOD = 0.7
+"""The quantile at which a face counts as good."""
+FEW, USUAL_SCORE = 10, 0.92
+"""Fewer faces than this show no scale; their scores are taken to be on the default detector's."""
 
 
 def good_length(faces: Faces, best_match: Floats) -> float:
@@ -21,27 +22,43 @@ def good_length(faces: Faces, best_match: Floats) -> float:
     having higher detector scores.
     """
     length = lengths(faces.embedding)
-    if len(length) < 10 or length.std() < 0.02 * length.mean():
+    if len(length) < FEW or length.std() < 0.02 * length.mean():
         return 0.0
+    length, scale = length / length.mean(), length.mean()
     witnesses = [best_match] if faces.score is None else [best_match, faces.score]
     agreement = 0.0
     for witness in witnesses:
         seen = np.isfinite(witness)
-        if seen.sum() >= 10 and witness[seen].std() > 1e-4:
+        if seen.sum() >= FEW and min(witness[seen].std(), length[seen].std()) > 1e-4:
             agreement = max(agreement, np.corrcoef(length[seen], witness[seen])[0, 1])
     significant = agreement > max(0.15, 2.5 / np.sqrt(len(length)))
-    return float(np.quantile(length, 0.7)) if significant else 0.0
+    return float(np.quantile(length, GOOD) * scale) if significant else 0.0
+
+
+def good_score(faces: Faces) -> float:
+    seen = np.empty(0) if faces.score is None else faces.score[np.isfinite(faces.score)]
+    return float(np.quantile(seen, GOOD)) if len(seen) >= FEW else USUAL_SCORE
 
 
 def relative_length(faces: Faces, good: float) -> Floats:
     return (lengths(faces.embedding) / (good or np.nan)).astype(np.float32)
 
 
-def passes_gate(faces: Faces, length: Floats) -> Mask:
-    poor = length < MIN_LENGTH
-    return ~(poor if faces.score is None else poor | (faces.score < MIN_SCORE))
+def relative_score(faces: Faces, good: float) -> Floats:
+    return np.full(len(faces), np.nan, np.float32) if faces.score is None else faces.score - good
+
+
+def passes_gate(length: Floats, score: Floats) -> Mask:
+    """Both are relative; an unknown one counts for the face."""
+    return ~((length < MIN_LENGTH) | (score < MIN_SCORE))
 
 
 def blandness(faces: Faces, centre: Floats) -> Floats:
     """False detections and backs of heads point the way that all faces share."""
     return np.asarray(faces.embedding @ centre / lengths(faces.embedding))
+
+
+def junk_direction(unit: Floats, score: Floats) -> Floats:
+    """The mean of the doubtful detections, shrunk if few. Some models put what they cannot read there."""
+    doubtful = score < MIN_SCORE
+    return np.asarray(unit[doubtful].sum(axis=0) / (doubtful.sum() + FEW))

@@ -10,9 +10,18 @@ from refine.arrays import Floats, Ints, Mask
 from refine.faces import Faces
 from refine.metric import Metric, fit_metric
 from refine.neighbours import nearest
-from refine.quality import blandness, good_length, passes_gate, relative_length
+from refine.quality import (
+    blandness,
+    good_length,
+    good_score,
+    junk_direction,
+    passes_gate,
+    relative_length,
+    relative_score,
+)
 
 NEIGHBOURS = 24
+UNMATCHED = 0.5
 
 
 class Norms(NamedTuple):
@@ -20,10 +29,15 @@ class Norms(NamedTuple):
 
     good_length: float
     """The length of a good face's embedding; 0 where length says nothing of quality."""
+    good_score: float
     blandness: float
     blandness_spread: float
     width: float
     """The median width of a face in pixels; 0 if unknown."""
+    junk: list[float]
+    """The direction of the detector's least sure faces; zeros if unknown."""
+    strangers: int
+    """Good faces with no close match. The more there are, the less a resemblance means."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +58,14 @@ class Space:
         return relative_length(self.faces, self.norms.good_length)
 
     @cached_property
+    def score(self) -> Floats:
+        """Each detector score less a good face's; NaN where unknown."""
+        return relative_score(self.faces, self.norms.good_score)
+
+    @cached_property
     def usable(self) -> Mask:
         """Faces that pass the quality gate."""
-        return passes_gate(self.faces, self.length)
+        return passes_gate(self.length, self.score)
 
     def rescale(self, cosine: Floats) -> Floats:
         """Cosines of `unit` rows on the scale common to all models: about 0 for strangers, 1 for a copy."""
@@ -60,10 +79,16 @@ def build_space(faces: Faces) -> Space:
     similarity = metric.rescale(cosines)
     bland = blandness(faces, metric.centre)
     widths = np.empty(0) if faces.box is None else faces.box[faces.box[:, 2] > 0, 2]
+    best_match = np.max(similarity, axis=1, initial=-1)
+    length, score = good_length(faces, best_match), good_score(faces)
+    usable = passes_gate(relative_length(faces, length), relative_score(faces, score))
     norms = Norms(
-        good_length(faces, np.max(similarity, axis=1, initial=-1)),
-        float(bland.mean()),
-        float(bland.std()),
-        float(np.median(widths)) if len(widths) else 0.0,
+        good_length=length,
+        good_score=score,
+        blandness=float(bland.mean()),
+        blandness_spread=float(bland.std()),
+        width=float(np.median(widths)) if len(widths) else 0.0,
+        junk=junk_direction(unit, relative_score(faces, score)).tolist(),
+        strangers=int((usable & (best_match < UNMATCHED)).sum()),
     )
     return Space(faces, unit, neighbours, similarity, metric, norms)

@@ -1,4 +1,4 @@
-"""The clusters that merging starts from: the base clusters, bent to the user's decisions and the constraints."""
+"""Where merging starts: the base clusters, bent to the user's decisions and the constraints."""
 
 import numpy as np
 
@@ -8,14 +8,12 @@ from refine.errors import InputError
 from refine.faces import Known
 
 FEW_OFFENDERS = 0.1
-"""Up to this share of a cluster's faces can be put out for sharing photos; more means two people, or twins."""
+"""Up to this share of a cluster can be put out for sharing photos; more means two people, or twins."""
 
 
-def start_clusters(
-    base: Ints, known: Known, constraints: Constraints, *, trusted: bool, settled: Ints | None = None
-) -> Ints:
-    """A cluster that breaks a rule comes apart, for the merge loop to rebuild. A `trusted` base, the user's
-    own, yields only to their decisions. So do the `settled` clusters of an earlier grouping."""
+def start_clusters(base: Ints, known: Known, constraints: Constraints, *, trusted: bool) -> Ints:
+    """A cluster that breaks a rule comes apart, for the merge loop to rebuild. A `trusted` base, such as the
+    user's own, yields only to their decisions."""
     excluded = known.left_out(len(base))
     base = with_singletons(np.where(excluded, -1, base))
     bonds = [np.where(excluded, -1, codes) for codes in (known.name, known.same) if codes is not None]
@@ -28,8 +26,6 @@ def start_clusters(
         loose[constraints.shared_photos(base).ravel()] = True
         loose |= (np.bincount(base, loose) > FEW_OFFENDERS * np.bincount(base))[base]
         loose |= _holding(base, constraints.broken_journeys(base))
-    if settled is not None:
-        base, loose = united([np.where(loose, -1, base), settled]), np.zeros(len(base), bool)
     label = united([np.where(loose, -1, base), bound])
     loose |= _holding(label, constraints.broken_decisions(label))
     return united([np.where(loose, -1, base), bound])

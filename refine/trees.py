@@ -1,8 +1,5 @@
 """LightGBM, set up to give the same trees on every run."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from refine.arrays import Floats, Mask
 from refine.errors import InputError
 
@@ -14,10 +11,23 @@ except OSError as error:
 Trees = lightgbm.Booster
 
 
-def grow(
-    matrix: Floats, same: Mask, weight: Floats, directions: Sequence[int], count: int, **options: Any
-) -> Trees:
-    """`count` trees whose log-odds never run against a feature's direction."""
-    fixed = {"objective": "binary", "deterministic": True, "force_col_wise": True, "verbose": -1}
-    options |= fixed | {"monotone_constraints": list(directions)}
-    return lightgbm.train(options, lightgbm.Dataset(matrix, same, weight=weight, params=options), count)
+OPTIONS = {
+    "objective": "binary",
+    # Few, small trees, since an album may give only dozens of pairs.
+    "num_iterations": 30,
+    "num_leaves": 6,
+    "learning_rate": 0.15,
+    "lambda_l2": 8,
+    "max_bin": 31,
+    "min_data_in_leaf": 10,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+def grow(matrix: Floats, same: Mask, weight: Floats, directions: list[int]) -> Trees:
+    """Trees whose log-odds never run against a feature's direction."""
+    options = {**OPTIONS, "monotone_constraints": directions}
+    return lightgbm.train(options, lightgbm.Dataset(matrix, same, weight=weight, params=options))

@@ -71,7 +71,7 @@ def _samples(label: Ints, clusters: Ints) -> Ints:
     size = np.bincount(label)[clusters]
     taken = np.minimum(size, SAMPLE)
     owner, rank = ranks(taken)
-    return rows[(np.cumsum(size) - size)[owner] + rank * size[owner] // taken[owner]]
+    return np.asarray(rows[(np.cumsum(size) - size)[owner] + rank * size[owner] // taken[owner]])
 
 
 def _deciders(label: Ints, known: Known) -> Ints:

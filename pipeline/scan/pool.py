@@ -26,6 +26,8 @@ ATTEMPTS = 2
 """A worker may die through no fault of its photo, for instance when memory runs short."""
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 """There is a worker per core, so thread pools inside them would only fight each other."""
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+"""Saves about 3% of a scan on Linux; other systems ignore it."""
 START_SECONDS = 600.0
 """Loading torch from a slow disk, in every worker at once, can take minutes."""
 BACKLOG = 64
@@ -66,7 +68,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=HUGE_PAGES | os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
 
     def request(self, message: Any, answer: Ask, timeout: float) -> Any:

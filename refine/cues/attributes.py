@@ -28,7 +28,7 @@ class Attributes(Cue):
         if values is None or len(self.rows) < 2:
             return
         seen = values[self.rows]
-        seen = seen[:, seen.std(axis=0) > 0]
+        seen = seen[:, seen.std(axis=0) > 1e-5 * np.abs(seen).max(axis=0)]
         self.values = (seen - seen.mean(axis=0)) / seen.std(axis=0)
         self.unit = centred_unit(values)
         # Attributes that move together would otherwise be counted several times.
@@ -72,11 +72,7 @@ class Attributes(Cue):
     def finding(features: Mapping[str, float]) -> str | None:
         if not abs(features["traits"]) > 0.5:
             return None
-        return (
-            "similar hair or other attributes"
-            if features["traits"] > 0
-            else "different hair or other attributes"
-        )
+        return "similar hair or looks" if features["traits"] > 0 else "different hair or looks"
 
 
 def _surprise(squared: Floats, variance: Floats) -> Floats:

@@ -56,7 +56,7 @@ class Clothing(Cue):
             near = weighted(alike, 1 / (600 + seconds))
             outfit = np.full(len(probe), np.nan, np.float32)
             undated = np.isnan(self.album.time[probe])
-            for (cells, outfits), counts in zip(slots, (undated, True), strict=True):
+            for (cells, outfits), counts in zip(slots, (undated, np.ones(len(probe), bool)), strict=True):
                 cell = cells.find(probe, pairs.target)
                 found = np.flatnonzero((cell >= 0) & counts)
                 outfit[found] = dots(self.vectors, probe[found], outfits, cell[found])
@@ -86,4 +86,4 @@ class Clothing(Cue):
         if alike < 0.3:
             return "different clothes"
         words = "same clothes" if alike > 0.6 else "similar clothes"
-        return f"{words}, like others there" if features["dress_code"] > 0.5 else words
+        return f"{words}, but many dress alike" if features["dress_code"] > 0.5 else words

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from refine.album import Album
-from refine.arrays import find, ratio, run_starts
+from refine.arrays import dots, find, ratio, run_starts
 from refine.clusters import Clusters
 from refine.cues.cue import Cue, Measure
 from refine.pairs import Features, Pairs
@@ -23,6 +24,8 @@ class Cooccurrence(Cue):
         "known_company": 0,
         "photo_faces": 0,
         "prominence": 0,
+        "like_companions": -1,
+        "family_likeness": -1,
     }
 
     def __init__(self, album: Album) -> None:
@@ -42,7 +45,7 @@ class Cooccurrence(Cue):
 
     def prepare(self, clusters: Clusters) -> Measure:
         album, label = self.album, clusters.label
-        if album.faces.photo is None:
+        if self.crowd.max() == 1:
             return lambda pairs: {}
         known = (self.companion >= 0) & (clusters.weight[label[self.companion]] > 1.5)
         face, side = np.nonzero(known)
@@ -50,6 +53,14 @@ class Cooccurrence(Cue):
             label[face] * clusters.count + label[self.companion[face, side]], return_inverse=True
         )
         together = np.append(np.bincount(edge, album.weight[face]), 0)
+        # Companions are other people, so they show how alike different people are in that company: relatives,
+        # or a model that tells this group apart poorly.
+        own, other = np.divmod(edges, clusters.count)
+        strength = np.sqrt(together[:-1], dtype=np.float32) * (own != other)
+        company = csr_array((strength, (own, other)), shape=(clusters.count,) * 2)
+        say = company.sum(axis=1)
+        usual = company @ clusters.centroid
+        say = np.where(say > 0, say + 1, 0)
 
         def measure(pairs: Pairs) -> Features:
             probe, side = np.nonzero(known[pairs.probe])
@@ -68,6 +79,8 @@ class Cooccurrence(Cue):
                     ratio(count, np.minimum(self.crowd[pairs.probe] - 1, len(BESIDE)))
                 ),
                 "photo_faces": pairs.mean(self.crowd[pairs.probe].astype(np.float32)),
+                "like_companions": ratio(dots(clusters.centroid, pairs.a, usual, pairs.b), say[pairs.b]),
+                "family_likeness": ratio(dots(clusters.centroid, pairs.b, usual, pairs.b), say[pairs.b]),
                 "prominence": pairs.mean(self.prominence[pairs.probe]),
             }
 

@@ -9,12 +9,14 @@ from refine.album import Album
 from refine.arrays import dots, ratio
 from refine.clusters import Clusters
 from refine.cues.cue import Cue, Measure
-from refine.pairs import Features, Pairs
+from refine.pairs import Features, Pairs, weighted
 from refine.quality import blandness
 
 ESTABLISHED = 2.5
 """A cluster of more shots than this is somebody, where a lone face may be anything."""
 NEAREST = 12
+GRADES = ((0.55, "very similar faces"), (0.38, "similar faces"), (0.25, "somewhat similar faces"))
+TRAITS = ("length", "score", "blandness", "width", "junk", "company")
 
 
 class Face(Cue):
@@ -35,26 +37,34 @@ class Face(Cue):
         "size_b": 0,
         "cohesion_a": 0,
         "cohesion_b": 0,
-        **{f"{trait}_{side}": 0 for trait in ("length", "score", "blandness", "width") for side in "ab"},
+        "usual_cohesion": 0,
+        "kinship": 1,
+        "strangers": -1,
+        "standout": 1,
+        **{f"{trait}_{side}": 0 for trait in TRAITS for side in "ab"},
     }
 
     def __init__(self, album: Album) -> None:
         super().__init__(album)
         space, faces = album.space, album.faces
         unknown = np.full(len(album), np.nan, np.float32)
-        norms = space.norms
+        norms, (near, alike) = space.norms, (space.neighbours[:, :NEAREST], space.similarity[:, :NEAREST])
+        bland = blandness(faces, space.metric.centre) - norms.blandness
         self.traits = {
             "length": space.length,
-            "score": unknown if faces.score is None else faces.score,
-            "blandness": (blandness(faces, space.metric.centre) - norms.blandness)
-            / (norms.blandness_spread or np.nan),
+            "score": space.score,
+            "blandness": bland / (norms.blandness_spread or np.nan),
             "width": unknown if faces.box is None else faces.box[:, 2] / (norms.width or np.nan),
+            "junk": np.where(np.isnan(space.score), np.nan, space.unit @ np.array(norms.junk, np.float32)),
+            "company": weighted(space.score[near.T], alike.T > 0),
         }
 
     def prepare(self, clusters: Clusters) -> Measure:
         space = self.album.space
         traits = {name: clusters.mean(values) for name, values in self.traits.items()}
         cohesion = space.rescale(clusters.cohesion)
+        say = np.where(np.isnan(cohesion), 0, np.sqrt(clusters.weight))
+        usual = np.nansum(cohesion * say) / (say.sum() or np.nan)
         # How alike the nearest faces of other clusters are: high in a big album, and for a common look.
         outside = clusters.label[space.neighbours[:, NEAREST:]] != clusters.label[:, None]
         crowding = clusters.mean(ratio((space.similarity[:, NEAREST:] * outside).sum(1), outside.sum(1)))
@@ -88,6 +98,10 @@ class Face(Cue):
                 "size_b": clusters.weight[b],
                 "cohesion_a": cohesion[a],
                 "cohesion_b": cohesion[b],
+                "usual_cohesion": np.full(len(a), usual),
+                "kinship": mean / np.sqrt(np.maximum(cohesion[a], 0.1) * np.maximum(cohesion[b], 0.1)),
+                "strangers": np.full(len(a), float(space.norms.strangers)),
+                "standout": similarity - crowding[a],
                 **{f"{name}_{side}": v[i] for name, v in traits.items() for side, i in (("a", a), ("b", b))},
             }
 
@@ -96,5 +110,4 @@ class Face(Cue):
     @staticmethod
     def finding(features: Mapping[str, float]) -> str:
         similarity = max(features["similarity"], features["best_pair"])
-        grades = ((0.55, "very similar"), (0.4, "similar"), (0.25, "somewhat similar"), (-1.0, "unlike"))
-        return next(words for floor, words in grades if similarity >= floor) + " faces"
+        return next((words for floor, words in GRADES if similarity >= floor), "faces not very alike")

@@ -24,6 +24,7 @@ class Scene(Cue):
         "scene_size": 0,
         "event_size": 0,
         "event_loyalty": 1,
+        "missed_meetings": 1,
         "same_camera": 0,
         "moved": -1,
         "resized": -1,
@@ -36,6 +37,7 @@ class Scene(Cue):
     def __init__(self, album: Album) -> None:
         super().__init__(album)
         self.look = None if album.faces.scene is None else centred_unit(album.faces.scene)
+        self.others = np.minimum(np.bincount(album.photo)[album.photo] - 1, 4)
         self.frame = np.empty(len(album), np.int64)
         """Each face's photo, counted along the timeline."""
         self.frame[album.timeline] = np.cumsum(np.diff(album.photo[album.timeline], prepend=-1) != 0)
@@ -68,6 +70,9 @@ class Scene(Cue):
             "scene_size": pairs.mean(scene_size),
             "event_size": pairs.mean(event_size),
             "event_loyalty": pairs.mean(event_weight) / clusters.weight[pairs.b],
+            # Two people who share so many scenes would have shared about this many photos.
+            "missed_meetings": clusters.weight[pairs.a]
+            * pairs.mean(scene_weight / scene_size * self.others[probe]),
             "scene_similarity": pairs.mean(weighted(similarity, 1 / (300 + window.seconds))),
             "scene_best_pair": pairs.most(np.fmax.reduce(similarity, axis=0)),
             "lead_in_scene": np.where(np.isnan(event_share), np.nan, lead),
@@ -95,7 +100,7 @@ class Scene(Cue):
                 return f"{minutes} minutes apart" if minutes > 1 else "moments apart"
             return f"{round(minutes / 60)} hours apart"
         if features["event_share"] >= 0:
-            return "at the same event" if features["event_share"] > 0 else "at different events"
+            return "on the same occasion" if features["event_share"] > 0 else "on different occasions"
         return None
 
 

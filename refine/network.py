@@ -1,0 +1,49 @@
+"""The prior: a few small neural networks whose log-odds are averaged."""
+
+import io
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from refine.arrays import Floats, Ints
+
+WIDEST = 5.0
+"""An input counts up to this many standard deviations from its mean in training."""
+
+
+@dataclass(frozen=True)
+class Network:
+    mean: Floats
+    spread: Floats
+    optional: Ints
+    """The inputs whose absence is itself an input."""
+    first: Floats
+    """(members, inputs + optional + 1, width); in every layer the last row is the bias."""
+    second: Floats
+    last: Floats
+
+    def predict(self, inputs: Floats) -> Floats:
+        values = encode(inputs, self.mean, self.spread, self.optional)
+        for layer in (self.first, self.second):
+            values = values @ layer[:, :-1]
+            values += layer[:, -1:]
+            np.maximum(values, 0, out=values)
+        return np.asarray((values @ self.last[:, :-1] + self.last[:, -1:]).mean(axis=0)[:, 0])
+
+    def to_bytes(self) -> bytes:
+        stream = io.BytesIO()
+        np.savez_compressed(stream, **{field.name: getattr(self, field.name) for field in fields(self)})
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(**np.load(io.BytesIO(data)))
+
+
+def encode(inputs: Floats, mean: Floats, spread: Floats, optional: Ints) -> Floats:
+    """`arcsinh` leaves similarities nearly as they are, and takes the logarithm of counts and seconds."""
+    missing = np.isnan(inputs)
+    scaled = (np.arcsinh(inputs) - mean) / spread
+    scaled[missing] = 0
+    return np.hstack([scaled.clip(-WIDEST, WIDEST, out=scaled), missing[:, optional]], dtype=np.float32)
