@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def tiled(faces: int, folder: Path) -> Path:
     return path
 
 
-def hard_tables(path: Path) -> dict[str, pd.DataFrame]:
+def hard_tables(path: Path, folder: Path) -> dict[str, Path]:
     faces = pd.read_parquet(path).head(HARD)
     crowd = faces.groupby("person").cumcount().eq(0) | faces.person.eq("other")
     crowds = (np.cumsum(crowd) - 1) // 500
@@ -66,12 +67,16 @@ def hard_tables(path: Path) -> dict[str, pd.DataFrame]:
     vectors = np.stack(one.embedding)
     vectors += np.random.default_rng(0).normal(0, 0.5 * vectors.std(), vectors.shape).astype(np.float32)
     alone = np.arange(len(faces)).astype(str)
-    return {
+    tables = {
         "as they are": faces,
         "with crowd photos of 500 faces": faces.assign(photo=faces.photo.mask(crowd, crowds.astype(str))),
         "a photo each, all at one time": faces.assign(photo=alone, taken_at=faces.taken_at.max()),
         "all of one person": one.assign(embedding=list(vectors), photo=alone),
     }
+    paths = {title: folder / f"hard{number}.parquet" for number, title in enumerate(tables)}
+    for title, faces in tables.items():
+        faces.to_parquet(paths[title], index=False)
+    return paths
 
 
 def main() -> None:
@@ -94,11 +99,10 @@ def main() -> None:
         if given.large:
             large = given.large_table or tiled(given.large, folder)
             runs[f"`facekin refine`, {given.large:,} faces"] = facekin(large, folder)
-        for title, faces in hard_tables(path).items():
-            faces.to_parquet(folder / "hard.parquet")
-            runs[f"`facekin refine`, {len(faces):,} faces, {title}"] = facekin(
-                folder / "hard.parquet", folder
-            )
+        # A child's peak memory starts at its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as pool:
+            hard = pool.submit(hard_tables, path, folder).result()
+        runs |= {f"`facekin refine`, {HARD:,} faces, {title}": facekin(hard[title], folder) for title in hard}
     rows = [
         (title, f"{seconds:.1f}", f"{megabytes:,.0f}", f) for title, (seconds, megabytes, f) in runs.items()
     ]

@@ -6,20 +6,21 @@ import numpy as np
 
 from refine.arrays import Floats, Ints, sum_by, unit_rows
 from refine.faces import Faces
+from refine.strangers import FEW, stranger_level
 
 SAMPLE = 2000
 """Faces to fit on: enough for the leading directions, and few enough to compare all pairs."""
-STRANGER_LEVEL, STRANGER_SPREAD = 0.1, 0.09
-"""The mean cosine of strangers in most models, and their standard deviation on the common scale."""
-PERSON_SHARE = 0.4
-"""The share of a face's variance that is the person's own."""
-LOOSE = 0.32
-"""Average linkage down to this similarity gives rough people; the fit needs no more than that."""
+STRANGER_SPREAD = 0.09
+"""The standard deviation of strangers' similarity on the common scale."""
+LOOSE, VERY_LOOSE = 0.32, 0.17
+"""Average linkage down to these similarities gives rough people; the fit needs no more than that."""
+FEW_PEOPLE = 6
+"""With this many people, the album's mean is half theirs and half everybody's."""
+LEVEL_ERROR, HARMLESS_LEVEL = 0.05, 0.08
+"""How much more than the strangers' level is removed among many people, and how much less among few."""
 NUISANCES = 48
 """How many directions of variation within a person (pose, blur, age) are damped."""
 BLOCK = 1024
-FEW = 20
-"""With fewer faces or pairs than this, typical values are better than measured ones."""
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,14 @@ def fit_metric(faces: Faces) -> Metric:
         return plain
     sample = faces.take(_sample(faces))
     unit = unit_rows(sample.embedding)
-    level = _stranger_level(unit, sample.photo)
-    people = _rough_people((unit @ unit.T - level) / (1 - level))
-    sizes = np.bincount(people)
-    # The mean of few people is mostly those people, so only part of it is shared by all.
-    shared = level / (level + PERSON_SHARE * (1 - level) / len(sizes))
-    centre = (shared * np.average(unit, 0, 1 / sizes[people])).astype(np.float32)
+    cosines = unit @ unit.T
+    level = stranger_level(sample, unit, cosines)
+    # Erring towards too few people here keeps an album's main person from being taken for a crowd.
+    people = _rough_people((cosines - level) / (1 - level), VERY_LOOSE)
+    centre = _centre(unit, people, level)
     centred = unit_rows(unit - centre)
-    people = _rough_people(centred @ centred.T)
-    directions = _nuisances(centred, people)
-    projected = Metric(centre, directions, 1.0).project(unit)
-    return Metric(centre, directions, _stretch(projected, people))
+    directions = _nuisances(centred, _rough_people(centred @ centred.T, LOOSE))
+    return Metric(centre, directions, _stretch(Metric(centre, directions, 1.0).project(unit), people))
 
 
 def _sample(faces: Faces) -> Ints:
@@ -71,33 +69,23 @@ def _sample(faces: Faces) -> Ints:
     return np.argsort(first * np.uint32(2654435761) + last * np.uint32(40503), kind="stable")[:SAMPLE]
 
 
-def _stranger_level(unit: Floats, photo: Ints | None) -> float:
-    """The mean cosine between different people, although most pairs may show one person."""
-    cosines = unit @ unit.T
-    if photo is not None:
-        together = cosines[np.triu((photo[:, None] == photo) & (photo >= 0), 1)]
-        if len(together) >= FEW and (level := float(np.median(together))) < 0.3:
-            return max(level, 0.01)
-    low, middle = np.quantile(cosines[:400, :400][np.triu_indices(min(len(unit), 400), 1)], [0.1, 0.5])
-    level = float(np.clip(min(middle, low + 0.13 * (1 - low)), 0.01, 0.999))
-    if level < 0.3:
-        return level
-    # Either the model puts all faces in a narrow cone, or the album shows one person. Only in the first
-    # case do people remain once the mean is gone.
-    centred = unit_rows(unit - unit.mean(0))
-    similarity = centred @ centred.T
-    people = _rough_people(similarity)
-    copies = (similarity > 0.9).sum(1)
-    repeated = np.bincount(people, 1 / copies)[people] > 2.5
-    return level if repeated.mean() > 0.5 or level > 0.8 > np.mean(copies > 1) + 0.3 else STRANGER_LEVEL
+def _centre(unit: Floats, people: Ints, level: float) -> Floats:
+    """The mean of few people is mostly those people, so only the part that strangers share is removed."""
+    sizes = np.bincount(people)
+    mean = np.average(unit, 0, 1 / sizes[people])
+    count = np.sqrt(sizes).sum() ** 2 / len(unit)
+    trust = count / (count + FEW_PEOPLE)
+    shared = level + (1 - level) * (trust * LEVEL_ERROR - (1 - trust) * HARMLESS_LEVEL)
+    left = np.clip(1 - shared / max(mean @ mean, 1e-9), 0, 1)
+    return np.asarray((1 - np.sqrt(left)) * mean, np.float32)
 
 
-def _rough_people(similarity: Floats) -> Ints:
+def _rough_people(similarity: Floats, least: float) -> Ints:
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
     tree = linkage(squareform(np.maximum(1 - similarity, 0), checks=False), "average")
-    return np.asarray(fcluster(tree, 1 - LOOSE, "distance") - 1)
+    return np.asarray(fcluster(tree, 1 - least, "distance") - 1)
 
 
 def _nuisances(unit: Floats, people: Ints) -> Floats:

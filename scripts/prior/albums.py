@@ -51,6 +51,12 @@ def _of_album(faces: Faces, truth: Ints, rng: np.random.Generator) -> Iterator[L
     yield Lesson(*part(20, 150))
     for _ in range(3):
         yield Lesson(*part(4, 20))
+    few = variants.few_people(faces, truth, rng)
+    yield Lesson(*few)
+    if sometimes(0.5):
+        yield Lesson(
+            *variants.with_bursts(*(few if len(few[1]) < 300 and sometimes(0.5) else part(50, 300)), rng)
+        )
     # With no base clusters, as for new photos or a cluster that a decision has broken up.
     for some, who in (part(50, 500), part(4, 50)):
         some = variants.sharper(some, who, rng, 2.5) if sometimes(0.4) else some

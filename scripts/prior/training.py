@@ -11,7 +11,7 @@ from scripts.prior.examples import Examples, examples_from, joined
 from scripts.prior.fitting import fit_network
 from scripts.prior.tables import BUILD, FOLDS, ROOT, SCANNED, labelled
 
-ROUNDS = 7
+ROUNDS = 6
 """Of simulated variants for each table."""
 SCARCE = {"film": 3, "ageing": 3, SCANNED: 2}
 """Real albums are few and small, so they get this many times the rounds."""

@@ -10,7 +10,7 @@ from scipy.stats import zscore
 from refine.arrays import Floats, Ints, lengths, ranks, sum_by, unit_rows, with_singletons
 from refine.cues.age import YEAR
 from refine.faces import Faces
-from refine.metrics import UNSCORED
+from refine.metrics import LONE, UNSCORED
 
 Labelled = tuple[Faces, Ints]
 DIMENSIONS = 128
@@ -27,6 +27,30 @@ def subset(faces: Faces, truth: Ints, rng: np.random.Generator, most: int) -> La
     luck = rng.random(faces.photo.max() + 1)[faces.photo[rows]]
     rows = rows[luck <= max(share * len(faces) / stretch, luck.min())]
     return faces.take(rows), truth[rows]
+
+
+def few_people(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """One to four of the most photographed people, and perhaps a few others."""
+    chosen = rng.permutation(np.argsort(-np.bincount(truth[truth >= 0]))[:6])[: rng.integers(1, 5)]
+    kept = np.isin(truth, chosen) | (rng.random(len(truth)) < rng.uniform(-0.05, 0.08))
+    return faces.take(kept), truth[kept]
+
+
+def with_bursts(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """Some photos taken several times over, seconds apart."""
+    assert faces.photo is not None
+    photos = faces.photo.max() + 1
+    takes = np.where(rng.random(photos) < rng.uniform(0.2, 1), rng.integers(2, 9, photos), 1)
+    rows, take = ranks(takes[faces.photo])
+    # A bystander who is in several takes is a person like any other.
+    truth = np.where(truth == LONE, truth.max() + 1 + np.arange(len(truth)), truth)[rows]
+    faces, unit = faces.take(rows), unit_rows(faces.embedding[rows])
+    jitter = (
+        rng.uniform(0.2, 0.7) * rng.uniform(0.6, 1.4, (len(rows), 1)) * unit_rows(rng.normal(size=unit.shape))
+    )
+    taken_at = None if faces.taken_at is None else faces.taken_at + take * rng.uniform(1, 20)
+    faces = replace(faces, photo=with_singletons(faces.photo * 9 + take), taken_at=taken_at)
+    return _with_directions(faces, unit + jitter * (take > 0)[:, None]), truth
 
 
 def other_model(faces: Faces, rng: np.random.Generator) -> Faces:

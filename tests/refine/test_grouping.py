@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.tables.faces import read_faces
 from refine.arrays import by_size, unit_rows
 from refine.errors import InputError
 from refine.faces import Faces, Known
@@ -138,6 +139,18 @@ def test_suggestions_join_two_clusters_best_first(simulated, grouped):
 def test_small_and_odd_albums(embed, people, expected):
     embedding = embed(people, 0.8) if people else np.empty((0, 128), np.float32)
     assert group_faces(Faces(embedding=embedding)).labels.tolist() == expected
+
+
+@pytest.mark.parametrize("table", ["film", "artemis", "lfw"])
+def test_a_real_album_of_one_person_is_one_group(shared_data, table):
+    given = read_faces(shared_data / "tables" / f"{table}.parquet", truth_column="person")
+    faces = given.faces.take(given.truth == np.bincount(given.truth[given.truth >= 0]).argmax())
+    assert (group_faces(faces).labels == 0).mean() > 0.85
+
+
+def test_people_seen_once_stay_apart_where_all_faces_are_alike(embed):
+    embedding = embed(range(200), 0) + embed([300], 0)
+    assert (group_faces(Faces(embedding=embedding)).labels == -1).mean() > 0.97
 
 
 def test_many_exact_copies_stay_together(embed):
