@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 
 from pipeline.library.database import Library
-from pipeline.library.forgotten import erased
 
 _PAIRS = "(SELECT CAST(key AS INTEGER) AS old, value AS new FROM json_each(?))"
 
 
-def carry_over(library: Library, old_photo: int, new_photo: int, faces: Mapping[int, int]) -> None:
+def carry_over(library: Library, faces: Mapping[int, int]) -> None:
     """Gives each new face its old face's person and decisions. The old faces keep theirs."""
     pairs = (json.dumps({int(old): int(new) for old, new in faces.items()}),)
     with library.writing() as db:
@@ -32,13 +31,6 @@ def carry_over(library: Library, old_photo: int, new_photo: int, faces: Mapping[
                 AND coalesce(decision, 0) <= (SELECT coalesce(decision, 0) FROM members WHERE face = ?1)""",
             [(int(old), int(new)) for old, new in faces.items()],
         )
-        db.execute(
-            """INSERT OR IGNORE INTO forgotten_faces
-            SELECT (SELECT digest FROM photos WHERE id = ?), x, y, w, h FROM forgotten_faces
-            WHERE digest = (SELECT digest FROM photos WHERE id = ?)""",
-            (new_photo, old_photo),
-        )
-        _erase_forgotten(library, new_photo)
 
 
 def reinstate(library: Library, photos: Iterable[int]) -> None:
@@ -49,15 +41,4 @@ def reinstate(library: Library, photos: Iterable[int]) -> None:
         AND face IN (SELECT id FROM faces WHERE photo = ?1)
         AND EXISTS (SELECT 1 FROM locations WHERE photo = ?1)""",
         zip(photos),
-    )
-
-
-def _erase_forgotten(library: Library, photo: int) -> None:
-    ((digest, width, height),) = library.db.execute(
-        "SELECT digest, width, height FROM photos WHERE id = ?", (photo,)
-    )
-    faces = library.db.execute("SELECT id, x, y, w, h FROM faces WHERE photo = ?", (photo,)).fetchall()
-    gone = erased(library, digest, width, height, [face[1:] for face in faces])
-    library.db.executemany(
-        "DELETE FROM faces WHERE id = ?", [face[:1] for face, lost in zip(faces, gone, strict=True) if lost]
     )

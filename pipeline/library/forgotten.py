@@ -16,6 +16,18 @@ def is_forgotten(library: Library, digest: bytes) -> bool:
     return bool(library.value("SELECT 1 FROM forgotten_photos WHERE digest = ?", digest))
 
 
+def places_in(library: Library, photo: int) -> list[Area]:
+    query = "SELECT x, y, w, h FROM forgotten_faces JOIN photos USING (digest) WHERE id = ?"
+    return [Area(*row) for row in library.db.execute(query, (photo,))]
+
+
+def remember(library: Library, photo: int, places: Sequence[Area]) -> None:
+    library.db.executemany(
+        "INSERT OR IGNORE INTO forgotten_faces SELECT digest, ?, ?, ?, ? FROM photos WHERE id = ?",
+        ((*place, photo) for place in places),
+    )
+
+
 def erased(
     library: Library, digest: bytes, width: int, height: int, boxes: Sequence[Sequence[float]]
 ) -> list[bool]:

@@ -97,6 +97,12 @@ def own_metadata(library: Library, photo: int) -> Metadata:
     return Metadata(**fields)
 
 
+def look_the_same(library: Library, photo: int, other: int) -> bool:
+    """As when only the tags were edited."""
+    query = "SELECT count(DISTINCT scene) = 1 FROM scenes WHERE photo IN (?, ?)"
+    return bool(library.value(query, photo, other))
+
+
 def put_photo(library: Library, digest: bytes, face_model: str, photo: MeasuredPhoto) -> StoredPhoto:
     """Adds the photo or, after a change of model, updates it. Its time and place come with its location."""
     make, model = photo.metadata.make, photo.metadata.model

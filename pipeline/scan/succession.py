@@ -7,6 +7,7 @@ from pipeline.library import Library, photos, tags
 from pipeline.library.carry import carry_over
 from pipeline.library.photos import MeasuredFace, StoredPhoto
 from pipeline.scan.examine import Measured
+from pipeline.scan.staying_forgotten import keep_forgotten
 
 SAME_SHOT = 0.75
 """Cosine. A face keeps more than this through a crop, turn or filter; two shots of a person seldom do."""
@@ -74,7 +75,9 @@ def follow_edit(
         elif not (moved and new_faces[j].decided):
             successors[old_faces[i].id] = new_faces[j].id
     tags.carry_tags(library, successors)
-    carry_over(library, old.id, new.id, successors)
+    carry_over(library, successors)
+    if not moved:
+        keep_forgotten(library, old, new, successors)
 
 
 def _alike(left: list[bytes], right: list[bytes]) -> list[tuple[int, int, float]]:

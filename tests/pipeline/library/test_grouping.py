@@ -114,9 +114,8 @@ def test_an_edited_photo_keeps_its_decisions_and_counts_once(album):
     library = album.library
     decisions.move_faces(library, album.ids("a0"), 2)
     old, new = album.add("a90").ids("a0", "a90")
-    photos = [library.value("SELECT photo FROM faces WHERE id = ?", face) for face in (old, new)]
-    library.db.execute("DELETE FROM locations WHERE photo = ?", photos[:1])
-    carry_over(library, *photos, {old: new})
+    library.db.execute("DELETE FROM locations WHERE photo = (SELECT photo FROM faces WHERE id = ?)", (old,))
+    carry_over(library, {old: new})
     regroup(library)
     assert (album.person("a0"), album.person("a90")) == (None, 2)
     assert [person.faces for person in list_people(library)] == [9, 9, 6, 5, 4]
