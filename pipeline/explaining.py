@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from features.formats import PHOTO_EXTENSIONS
@@ -10,6 +11,7 @@ from pipeline.files import real_path
 from pipeline.grouping import last_settings
 from pipeline.imports import load_lightgbm_alone
 from pipeline.library import Library
+from pipeline.library.erasing import paths_under
 from pipeline.library.people import faces_at, faces_of, find_person
 from pipeline.wording import counted
 
@@ -35,7 +37,7 @@ def find_side(library: Library, text: str) -> Side:
     if face := re.fullmatch(r"face:([0-9]{1,18})", text):
         return Side(f"face {face[1]}", [int(face[1])])
     place = re.fullmatch(r"(.+?)(?::([0-9]{1,6}))?", text, re.S)
-    faces = faces_at(library, real_path(place[1])) if place else None
+    faces = _faces_in(library, real_path(place[1])) if place else None
     if place is None or faces is None:
         try:
             who = find_person(library, text)
@@ -49,6 +51,14 @@ def find_side(library: Library, text: str) -> Side:
         hint = f"; choose one from the left, as {place[1]}:1" if faces else ""
         raise UserError(f"{place[1]} has {counted(len(faces), 'face')}{hint}")
     return Side(f"face {number} of {place[1]}", [faces[number - 1]])
+
+
+def _faces_in(library: Library, photo: Path) -> list[int] | None:
+    """The scan may have reached the file through a link."""
+    faces = faces_at(library, photo)
+    if faces is None and os.path.isfile(photo) and (spellings := paths_under(library, photo)):  # noqa: PTH113
+        return faces_at(library, Path(os.fsdecode(spellings[0])))
+    return faces
 
 
 def compare(library: Library, a: Side, b: Side) -> Comparison:

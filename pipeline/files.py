@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +19,26 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 def real_path(path: str | os.PathLike[str]) -> Path:
     """Absolute, without `~` or links. `Path.resolve` raises on a loop of links."""
     return Path(os.path.realpath(expanded(path)))
+
+
+def lying_within(paths: Iterable[bytes], folders: Sequence[Path]) -> list[bytes]:
+    """The paths in or at these resolved `folders`, as spelt or where their links lead."""
+    separator = os.sep.encode()
+    prefixes = tuple(os.fsencode(folder).rstrip(separator) + separator for folder in folders)
+    real_folder = cache(os.path.realpath)
+    # Asking the disk about each file is slow, and a person's name is tried as a folder too.
+    on_disk = any(map(os.path.exists, folders))
+
+    def lies_within(path: bytes) -> bool:
+        if (path + separator).startswith(prefixes):
+            return True
+        if on_disk and os.path.islink(path):  # noqa: PTH114 (never raises)
+            return (os.path.realpath(path) + separator).startswith(prefixes)
+        parent, _, name = path.rpartition(separator)
+        real = real_folder(parent + separator).rstrip(separator)
+        return (real + separator + name + separator).startswith(prefixes)
+
+    return list(filter(lies_within, paths))
 
 
 @contextmanager

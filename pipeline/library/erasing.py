@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import UserError
+from pipeline.files import lying_within
 from pipeline.interchange.areas import Area
 from pipeline.library.database import IN_LIST, Library, listed
 from pipeline.library.log import ask_for_whole_grouping
@@ -29,13 +30,9 @@ class Loss(NamedTuple):
 
 
 def paths_under(library: Library, *folders: Path) -> list[bytes]:
-    """The library's files within these folders; with none given, all of them."""
-    query = "SELECT path FROM locations"
-    if not folders:
-        return library.column(f"{query} ORDER BY path")
-    return sorted(
-        {path for each in folders for path in library.column(f"{query} WHERE {_UNDER}", *_prefix(each))}
-    )
+    """The library's files within these resolved folders; with none given, all of them."""
+    paths: list[bytes] = library.column("SELECT path FROM locations ORDER BY path")
+    return lying_within(paths, folders) if folders else paths
 
 
 def loss(library: Library, paths: Sequence[bytes]) -> Loss:
@@ -79,7 +76,8 @@ def forget_folder(library: Library, folder: Path) -> None:
             f"INSERT OR IGNORE INTO forgotten_photos SELECT digest, ? FROM photos WHERE id {IN_LIST}",
             (os.fsencode(folder), listed(_photos_at(library, paths)[0])),
         )
-        db.execute(f"DELETE FROM other_files WHERE {_UNDER}", _prefix(folder))
+        others = lying_within(library.column("SELECT path FROM other_files"), [folder])
+        db.executemany("DELETE FROM other_files WHERE path = ?", zip(others))
         drop_files(library, paths)
 
 

@@ -69,7 +69,8 @@ def walk(roots: Sequence[Path], exclusions: Exclusions) -> Iterator[Found]:
             target = real_path(entry.path)
             linked = target != real / entry.name
             # A link to a folder above itself is a loop, and would lead through the rest of the disk.
-            if not (linked and (real.is_relative_to(target) or exclusions.holds(target))):
+            loops = linked and real.is_relative_to(target)
+            if not (loops or ((links or linked) and exclusions.holds(target))):
                 heapq.heappush(waiting, (links + linked, entry.path, target))
     files: dict[Path, set[str]] = {}
     for root in roots:
