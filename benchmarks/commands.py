@@ -15,6 +15,7 @@ import pandas as pd
 import skimage.data
 from PIL import Image
 
+from benchmarks import markdown
 from benchmarks.browser import serving
 from benchmarks.libraries import add_table, big_table, timed
 from pipeline.library import Library
@@ -69,9 +70,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         table = big_table(given.faces, Path(name), given.table)
         small = dict(timings(table.head(SMALL), Path(name, "small")))
-        print(f"| Command | {SMALL:,} faces (s) | {len(table):,} faces (s) |\n|---|---|---|")
+        print(markdown.heading(["Command", f"{SMALL:,} faces (s)", f"{len(table):,} faces (s)"]))
         for command, seconds in timings(table, Path(name, "large")):
-            print(f"| {command} | {small[command]:.2f} | {seconds:.2f} |", flush=True)
+            print(markdown.row([command, f"{small[command]:.2f}", f"{seconds:.2f}"]), flush=True)
 
 
 if __name__ == "__main__":

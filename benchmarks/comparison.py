@@ -18,7 +18,7 @@ import numpy as np
 from joblib import Memory, cpu_count
 from threadpoolctl import threadpool_limits
 
-from benchmarks import confidence
+from benchmarks import confidence, markdown
 from benchmarks.heldout import held_out
 from pipeline.evaluation import tuning
 from pipeline.evaluation.dataset import Dataset
@@ -69,30 +69,26 @@ def compare(path: Path, classifier: Classifier) -> list[tuple[float, float]]:
 
 def method_table(columns: dict[str, np.ndarray]) -> str:
     """Each column is (methods, 2), and its best figure is in bold."""
-    lines = [f"| Method | {' | '.join(columns)} |", "|---" + "|---:" * len(columns) + "|"]
+    rows = []
     for at, method in enumerate(METHODS):
         cells = []
         for scores in (column.round(3) for column in columns.values()):
             pair = (f"**{f:.3f}**" if f == np.nanmax(scores) else f"{f:.3f}" for f in scores[at])
             cells.append("" if np.isnan(scores[at]).any() else " → ".join(pair))
         tuned = method in baselines.BASELINES and baselines.BASELINES[method].tunable
-        lines.append(f"| `{method}`{' †' * tuned} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+        rows.append([f"`{method}`{' †' * tuned}", *cells])
+    return markdown.table(["Method", *columns], rows)
 
 
 def study_table() -> str:
-    data = load(LFW)
-    lines = [
-        "| Method and faces | Silhouette | Davies-Bouldin | Purity | Noise | B-cubed F | F with PCA 64 | ms |"
-    ]
-    lines.append("|---" + "|---:" * 7 + "|")
+    data, rows = load(LFW), []
     runs = (study_results(data, data.truth, StudySettings(), Settings(pca_components=n))[1] for n in (0, 64))
     for result, reduced in zip(*runs, strict=True):
         shape, scores = result.shape, result.scores
         values = (shape.silhouette, shape.davies_bouldin, scores.purity, shape.noise_share, scores.f)
-        cells = " | ".join(f"{value:.3f}" for value in (*values, reduced.scores.f))
-        lines.append(f"| {result.method} | {cells} | {1000 * result.seconds:.0f} |")
-    return "\n".join(lines)
+        rows.append([result.method, *values, reduced.scores.f, round(1000 * result.seconds)])
+    measures = ("Silhouette", "Davies-Bouldin", "Purity", "Noise", "B-cubed F", "F with PCA 64", "ms")
+    return markdown.table(["Method and faces", *measures], rows)
 
 
 def write_page(tables: dict[str, str]) -> None:

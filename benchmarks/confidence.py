@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import markdown
 from pipeline.tables.faces import read_faces
 from refine.arrays import Ints
 from refine.bases.confidence_gcn import enhance
@@ -60,16 +61,15 @@ def report(columns: dict[str, list[Path]]) -> str:
     """Markdown, with a column for the mean of each list of tables."""
     found = np.array([np.mean([stages(*unseen(path)) for path in paths], 0) for paths in columns.values()])
     names = [f"{name}, unseen half" if name == LFW.stem else name for name in columns]
-    lines = []
+    tables = []
     for measure, title in enumerate(("Confidence ratio", "B-cubed F")):
-        values = found[:, :, measure].T.round(3)
-        lines += [f"| {title} | {' | '.join(names)} |", "|---" + "|---:" * len(names) + "|"]
+        values, rows = found[:, :, measure].T.round(3), []
         for at, stage in enumerate(STAGES):
             gains = [f" ({gain:+.3f})" if at else "" for gain in values[at] - values[at - 1]]
             cells = (f"{value:.3f}{gain}" for value, gain in zip(values[at], gains, strict=True))
-            lines.append(f"| {stage} | {' | '.join(cells)} |")
-        lines.append("")
-    return "\n".join(lines).strip()
+            rows.append([stage, *cells])
+        tables.append(markdown.table([title, *names], rows))
+    return "\n\n".join(tables)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks import markdown
 from benchmarks.libraries import add_table, big_table, timed
 from pipeline.grouping import regroup
 from pipeline.library import Library
@@ -54,10 +55,11 @@ def main() -> None:
             rows.append((seconds, score(truth, labels).f, joined(truth, labels, held), moved))
 
     print(f"{given.photos} photos ({held.sum()} faces) added to {len(old):,} faces.\n")
-    print("| Command | Seconds | B-cubed F | New faces with their person | Old faces moved |")
-    print("|---|---|---|---|---|")
+    measures = ("Seconds", "B-cubed F", "New faces with their person", "Old faces moved")
+    print(markdown.heading(["Command", *measures]))
     for command, (seconds, f, placed, moved) in zip(("group", "group --full"), rows, strict=True):
-        print(f"| `facekin {command}` | {seconds:.2f} | {f:.4f} | {placed:.1%} | {moved:.3%} |")
+        cells = (f"{seconds:.2f}", f"{f:.4f}", f"{placed:.1%}", f"{moved:.3%}")
+        print(markdown.row([f"`facekin {command}`", *cells]))
     print(f"\nTime ratio {rows[0][0] / rows[1][0]:.3f}; difference in F {rows[0][1] - rows[1][1]:+.4f}.")
 
 

@@ -14,6 +14,7 @@ import faiss
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks import markdown
 from benchmarks.libraries import big_table
 from refine.arrays import Floats, unit_rows
 from refine.exact import largest, most_similar
@@ -27,6 +28,7 @@ REPEATS = 2
 DEFAULT = IndexSettings(exact_below=0)
 OTHERS = ({"copies": 0}, {"copies": 2}, {"leaf_size": 1024}, {"leaf_size": 4096})
 PROBES = (16, 128, FaceIndex.PROBES, 2 * FaceIndex.PROBES)
+MEASURES = ("Build, s", "MB", "Probes", "Recall@10", "Of matches", "ms", "Times the scan")
 MATCH = 0.5
 """A neighbour this similar is very likely the same person; below it, the ten nearest are mostly strangers."""
 
@@ -60,22 +62,19 @@ def report(unit: Floats, queries: Floats, sweep: bool) -> None:
     print(f"{len(unit):,} faces; {len(queries):,} queries that are not in the index; one core.")
     print("Exact scan:", ", ".join(f"{name} {1000 * seconds:.1f} ms" for name, seconds in scans.items()))
     print(f"Exact scan of all the queries at once: {1000 * batched:.2f} ms each\n")
-    print("| Leaf size | Copies | Build, s | MB | Probes | Recall@10 | Of matches | ms | Times the scan |")
-    print("|---:" * 9 + "|")
+    print(markdown.heading(["Leaf size", "Copies", *MEASURES]))
     for change in ({}, *(OTHERS if sweep else ())):
         settings, start = replace(DEFAULT, **change), time.process_time()
         index = FaceIndex.build(unit, np.arange(len(unit)), settings)
-        built = f"{time.process_time() - start:.0f} | {len(index.to_bytes()) / 1e6:.0f}"
-        shared = f"{settings.leaf_size} | {settings.copies} | {built}"
+        built = round(time.process_time() - start), round(len(index.to_bytes()) / 1e6)
+        shared = [settings.leaf_size, settings.copies, *built]
         for probes in PROBES:
             found = (true[:, :, None] == index.search(queries, K, probes)[0][:, None]).any(axis=2)
             seconds = each_query(lambda query: index.search(query, K, probes), queries)  # noqa: B023
-            recall = f"{found.mean():.3f} | {found[cosines >= MATCH].mean():.3f}"
-            print(
-                f"| {shared} | {probes} | {recall} | {1000 * seconds:.2f} | {scan / seconds:.0f} |",
-                flush=True,
-            )
-            shared = " | | |"
+            recalls = found.mean(), found[cosines >= MATCH].mean()
+            speed = f"{1000 * seconds:.2f}", round(scan / seconds)
+            print(markdown.row([*shared, probes, *recalls, *speed]), flush=True)
+            shared = [""] * len(shared)
             if found.mean() > 0.995:
                 break
 

@@ -1,10 +1,17 @@
-"""Tables as the docs hold them."""
+"""Tables as the docs hold them. A slow benchmark prints the `heading`, then each `row` as it comes."""
 
 from collections.abc import Iterable, Sequence
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """The first column is text, the others figures; a float gets three decimals."""
-    cells = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
-    lines = [header, ["---", *["---:"] * (len(header) - 1)], *cells]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return "\n".join([heading(header), *map(row, rows)])
+
+
+def heading(header: Sequence[str]) -> str:
+    """The first column is text, the others figures."""
+    return row(header) + "\n" + row(["---", *["---:"] * (len(header) - 1)])
+
+
+def row(cells: Iterable[object]) -> str:
+    """A float gets three decimals."""
+    return f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in cells)} |"

@@ -10,8 +10,6 @@ so some 12-megapixel JPEGs are scanned in for the steps that show or measure a w
 import argparse
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -20,8 +18,9 @@ import numpy as np
 import skimage.data
 from PIL import ExifTags, Image
 
+from benchmarks import markdown
 from benchmarks.browser import chromium, serving
-from benchmarks.libraries import add_table, big_table
+from benchmarks.libraries import add_table, big_table, timed
 from pipeline.grouping import regroup
 from pipeline.library import Library
 from pipeline.library.people import list_people
@@ -185,8 +184,7 @@ def main() -> None:
         with Library(folder, create=True) as library:
             if not given.library:
                 add_table(library, big_table(given.faces, root, given.table), root / "photos")
-            scan = [sys.executable, "-m", "pipeline.cli", "scan", root / "large", "--library", folder]
-            subprocess.run(scan, check=True, capture_output=True)
+            timed("scan", root / "large", "--library", folder)
             fit_clothing(library)
             regroup(library)
             faces, (largest, other) = (
@@ -205,12 +203,12 @@ def main() -> None:
                 photo_screens(watch, f"{largest.id},{other.id}", photos[turn], turn)
 
     print(f"{faces:,} faces, the largest person {largest.faces:,}; milliseconds over {given.repeats} turns\n")
-    print(f"| Step | Median | Worst | Slowest request, median | Within {TARGET_MS} |\n|---|--:|--:|--:|---|")
+    print(markdown.heading(["Step", "Median", "Worst", "Slowest request, median", f"Within {TARGET_MS}"]))
     for step, times in watch.times.items():
         whole, request = zip(*times, strict=True)
         median = statistics.median(whole)
         cells = [f"{value:.0f}" for value in (median, max(whole), statistics.median(request))]
-        print(f"| {step} | {' | '.join(cells)} | {'yes' if median <= TARGET_MS else 'NO'} |")
+        print(markdown.row([step, *cells, "yes" if median <= TARGET_MS else "NO"]))
 
 
 if __name__ == "__main__":

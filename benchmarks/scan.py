@@ -23,6 +23,7 @@ from typing import NamedTuple
 import pandas as pd
 from PIL import Image
 
+from benchmarks import markdown
 from features.face_model import FaceModel
 from features.model_files import SFACE, YUNET, prepare
 from pipeline.scan.pool import ONE_THREAD, available_cores
@@ -40,6 +41,7 @@ KINDS = {
 }
 ENCODED = 8
 """Photos that are turned into HEIC and DNG. That is slow, so each is then saved several times."""
+MEASURES = ("Photos/s", "CPU ms a photo", "Peak MB", "Faces", "Labelled found")
 FACEKIN = [sys.executable, "-m", "pipeline.cli"]
 
 
@@ -148,8 +150,7 @@ def main() -> None:
         if not given.enlarged and set(given.kinds) - {"album", "small"}:
             subprocess.run([sys.executable, SHARED / "tools" / "enlarge.py", enlarged], check=True)
         maker.submit(write_peer_models, models, *files).result()
-        print("| Files | Program | Photos/s | CPU ms a photo | Peak MB | Faces | Labelled found ", end="")
-        print("| facekin's lead | In CPU time |\n" + "|---" * 9 + "|")
+        print(markdown.heading(["Files", "Program", *MEASURES, "facekin's lead", "In CPU time"]))
         for kind in given.kinds:
             photos = scratch / kind
             maker.submit(make_photos, kind, given.count, enlarged, photos).result()
@@ -162,13 +163,10 @@ def main() -> None:
             for title, timing, boxes in contest(photos, models, peers, given.workers):
                 ours = ours or timing
                 found = f"{found_share(boxes, photos):.1%}" if kind in ("jpeg", "album") else ""
-                print(
-                    f"| {count} x {KINDS[kind]} | {title} | {count / timing.seconds:.1f} "
-                    f"| {timing.cpu_seconds / count * 1000:.0f} | {timing.megabytes:.0f} | {len(boxes)} "
-                    f"| {found} | {timing.seconds / ours.seconds:.2f} "
-                    f"| {timing.cpu_seconds / ours.cpu_seconds:.2f} |",
-                    flush=True,
-                )
+                speed = f"{count / timing.seconds:.1f}", round(timing.cpu_seconds / count * 1000)
+                lead = f"{timing.seconds / ours.seconds:.2f}", f"{timing.cpu_seconds / ours.cpu_seconds:.2f}"
+                cells = (title, *speed, round(timing.megabytes), len(boxes), found, *lead)
+                print(markdown.row([f"{count} x {KINDS[kind]}", *cells]), flush=True)
 
 
 if __name__ == "__main__":
