@@ -1,11 +1,10 @@
 """Scores the DBSCAN study: DBSCAN against k-means and agglomerative clustering, on samples."""
 
-from refine.study import Sample, run_study
-
 from pipeline.evaluation.dataset import Dataset, Result
 from pipeline.evaluation.settings import StudySettings
 from refine.arrays import Ints
 from refine.settings import Settings
+from refine.study import Sample, run_study
 
 
 def study_results(
