@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, components, with_singletons
+from refine.arrays import Floats, Ints, components, ranks, with_singletons
 from refine.clocks import common_time
 from refine.faces import Faces
 from refine.scenes import find_scenes
 from refine.settings import Settings
-from refine.space import Space
+from refine.space import COPY, Space
 
-COPY, BURST, BURST_SECONDS = 0.92, 0.78, 5.0
-"""Faces this alike are copies of one shot; so are those a little less alike and seconds apart."""
+BURST, BURST_SECONDS = 0.78, 5.0
+"""Faces this alike and this few seconds apart are one shot."""
+REPEAT = 0.98
+"""Two faces this alike in one photo are one face, listed twice."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ def build_album(space: Space, clusters: Ints, settings: Settings) -> Album:
     """`clusters`, numbered from 0, only serve to align the cameras' clocks."""
     faces, count = space.faces, len(space.faces)
     photo = np.arange(count) if faces.photo is None else with_singletons(faces.photo)
+    photo = _without_repeats(space, photo)
     time = common_time(faces, clusters)
     date = time if faces.taken_at is None else np.where(np.isnan(time), faces.taken_at, time)
     timeline = np.lexsort((space.unit[:, 0], photo, date))
@@ -61,3 +64,13 @@ def build_album(space: Space, clusters: Ints, settings: Settings) -> Album:
     shot = components(count, i[copy], j[copy])
     weight = (1 / np.bincount(shot)[shot]).astype(np.float32)
     return Album(space, settings, photo, time, date, timeline, tick, *find_scenes(faces, time), shot, weight)
+
+
+def _without_repeats(space: Space, photo: Ints) -> Ints:
+    """A repeated face goes to a copy of its photo, where it does not stand beside itself."""
+    i, rank = np.nonzero((space.similarity >= REPEAT) & (photo[space.neighbours] == photo[:, None]))
+    if not len(i):
+        return photo
+    face, repeat = components(len(photo), i, space.neighbours[i, rank]), np.empty(len(photo), np.int64)
+    repeat[np.argsort(face, kind="stable")] = ranks(np.bincount(face))[1]
+    return with_singletons(repeat * len(photo) + photo)

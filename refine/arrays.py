@@ -93,6 +93,11 @@ def run_starts(keys: Ints) -> Ints:
     return np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))
 
 
+def consecutive(rows: Ints, key: Ints) -> Ints:
+    """Consecutive rows with one key, as (m, 2)."""
+    return np.asarray(np.column_stack([rows[:-1], rows[1:]])[key[rows[:-1]] == key[rows[1:]]])
+
+
 def distinct(keys: Ints) -> Ints:
     """Sorted distinct keys; on millions of integers this is several times faster than `np.unique`."""
     keys = np.sort(keys)

@@ -6,7 +6,7 @@ import numpy as np
 
 from refine.arrays import Ints, Mask, distinct, dots, ranks, run_starts
 from refine.clusters import Clusters
-from refine.neighbours import EXACT_BELOW, nearest, nearest_to
+from refine.neighbours import nearest_to
 from refine.pairs import Pairs
 
 SIMILAR_CLUSTERS, SIMILAR_FACES, SCOUTS = 8, 6, 4
@@ -21,12 +21,9 @@ BATCH = 4000
 
 def similar_clusters(clusters: Clusters, sources: Ints) -> Ints:
     """For each face of `sources`, a face of each cluster near its own. Faces outlast merges."""
-    if len(sources) * clusters.count < EXACT_BELOW**2:
-        found, _ = nearest_to(clusters.centroid, sources, SIMILAR_CLUSTERS)
-        near = np.repeat(np.arange(clusters.count)[:, None], found.shape[1], axis=1)
-        near[sources] = found
-    else:
-        near = nearest(clusters.centroid, SIMILAR_CLUSTERS)[0].astype(np.int64)
+    found, _ = nearest_to(clusters.centroid, sources, SIMILAR_CLUSTERS)
+    near = np.repeat(np.arange(clusters.count)[:, None], found.shape[1], axis=1)
+    near[sources] = found
     return np.asarray(clusters.order[clusters.start].astype(np.int32)[near][clusters.label])
 
 

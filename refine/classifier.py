@@ -8,6 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from refine.arrays import Floats, Mask
+from refine.bases.dbscan import TIGHT
 from refine.bootstrap import voter_columns
 from refine.cues import COLUMN, CUES, FEATURES
 from refine.evidence import Evidence
@@ -20,6 +21,7 @@ INPUTS = (*FEATURES, *VOTES)
 """What the prior sees."""
 VOTE_WORTH = 0.04
 """The similarity that one unit of the voters' log-odds makes up for, when rivals are compared."""
+TIGHT_ODDS = 3.5
 LEAST_TAUGHT = 0.4
 """Split clusters teach nothing about faces less alike than this, so voters alone do not merge them."""
 
@@ -47,11 +49,15 @@ class Classifier:
         """Minus infinity for pairs that are not `wanted` or that a constraint forbids."""
         wanted = wanted & ~evidence.objections.final
         if self.prior is None:
-            clusters = evidence.pairs.clusters
-            wanted &= clusters.holding(clusters.album.space.usable)[evidence.pairs.a]
+            wanted &= evidence.pairs.clusters.usable[evidence.pairs.a]
             wanted &= (evidence["similarity"] >= LEAST_TAUGHT) & bool(self.voters)
         result = np.full(len(wanted), -np.inf)
         result[wanted] = self._judge(inputs[wanted])
+        # What the base would have joined is joined, however unlike the albums of the prior this one is.
+        usable, pairs = evidence.pairs.clusters.usable, evidence.pairs
+        close = evidence["mean_similarity"] - TIGHT
+        tight = wanted & pairs.open & (close >= 0) & usable[pairs.a] & usable[pairs.b]
+        result[tight] = np.maximum(result, TIGHT_ODDS + 10 * close)[tight]
         return np.asarray(result - evidence.objections.penalty)
 
     def weights(self, inputs: Floats) -> dict[str, Floats]:

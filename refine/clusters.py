@@ -76,6 +76,10 @@ class Clusters:
         return distinct(self.album.photo * self.count + self.label)
 
     @cached_property
+    def usable(self) -> Mask:
+        return self.holding(self.album.space.usable)
+
+    @cached_property
     def scenes(self) -> Cells:
         return Cells(self, self.album.scene)
 

@@ -38,9 +38,15 @@ def faces_from_columns(embedding: ArrayLike, columns: Columns | None = None) -> 
         found["folder"] = _folders(given["photo"])
     if all(name in given for name in BOX):
         found["box"] = np.column_stack([_numbers(name, given[name], -1e9, 1e9) for name in BOX])
+    if "latitude" in found and "longitude" in found:
+        # Cameras with no fix write 0, 0.
+        found["latitude"] = np.where(
+            (found["latitude"] == 0) & (found["longitude"] == 0), np.nan, found["latitude"]
+        )
     if "taken_at" in given:
         found["taken_at"], offset = _times(given["taken_at"])
         found.setdefault("utc_offset", offset)
+        found["day_only"] = found["taken_at"] % 86400 == 0
     if "day_only" in given:
         found["day_only"] = pd.Series(given["day_only"]).eq(True).to_numpy(bool, na_value=False)
     return Faces(embedding=vectors, **found)
@@ -72,14 +78,21 @@ def _times(values: Any) -> tuple[Floats, Floats | None]:
     """Seconds on the local clock, and minutes east of UTC if the times carry a zone."""
     column = pd.Series(values)
     try:
-        times = pd.to_datetime(column, format="ISO8601")
+        if pd.api.types.is_datetime64_any_dtype(column):
+            local = column.dt.tz_localize(None)
+            universal = None if column.dt.tz is None else column.dt.tz_convert(None)
+        else:
+            # Offsets may differ from row to row, as in summer and winter.
+            text = column.astype("string").str.strip()
+            bare = text.str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|[+-]\d\d(?::?\d\d)?)$", r"\1", regex=True)
+            local = pd.to_datetime(bare, format="ISO8601")
+            universal = pd.to_datetime(text.where(text != bare), format="ISO8601", utc=True).dt.tz_convert(
+                None
+            )
     except (ValueError, TypeError) as error:
         raise InputError(f"column taken_at must hold datetimes or ISO 8601 text: {error}") from error
-    local = times.dt.tz_localize(None)
     seconds = (local.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "s")
-    if times.dt.tz is None:
-        return seconds, None
-    return seconds, (local - times.dt.tz_convert(None)).dt.total_seconds().to_numpy() / 60
+    return seconds, None if universal is None else (local - universal).dt.total_seconds().to_numpy() / 60
 
 
 def _vectors(name: str, values: Any, *, required: bool) -> Floats:

@@ -5,17 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from refine.album import Album
-from refine.arrays import Floats, Ints, Mask, distinct, find
+from refine.arrays import Floats, Ints, Mask, consecutive, distinct, find
 from refine.clusters import Clusters
 from refine.faces import Known
+from refine.journeys import Journeys
 from refine.pairs import Pairs
-from refine.scenes import HOUR, kilometres
 from refine.steady import SteadyAttributes
 
-TOP_SPEED, POSITION_ERROR = 1000.0, 100.0
-"""An airliner in km/h, and the kilometres that a stale position may be off."""
-CLOCK_ERROR = 1.0
-"""Hours that two cameras' clocks may still disagree."""
 SHARED_PHOTO = 5.0
 """Log-odds that a lone face loses by sharing a photo: about 1 face in 150 is of someone already in it."""
 MIRROR_SHARE = 0.06
@@ -48,16 +44,13 @@ class Constraints:
         self.name = np.full(len(album), -1) if known.name is None else known.name
         self.named = np.flatnonzero(self.name >= 0)
         self.different = np.asarray(known.different, np.int64).reshape(-1, 2)
-        self.journeys = np.empty((0, 2), np.int64)
-        """Pairs of faces found to be too far apart for the time between them."""
-        self.steady = SteadyAttributes(album)
-        faces = album.faces
-        placed = album.time + (np.nan if faces.latitude is None else faces.latitude)
-        self.track = album.timeline[np.isfinite(placed[album.timeline])]
+        self.journeys, self.steady = Journeys(album), SteadyAttributes(album)
+        self.too_far = np.empty((0, 2), np.int64)
+        """Pairs of faces found to make an impossible journey."""
 
     def objections(self, pairs: Pairs) -> Objections:
         clusters, album, a, b = pairs.clusters, self.album, pairs.a, pairs.b
-        journey = _listed(clusters, a, b, self.journeys)
+        journey = _listed(clusters, a, b, self.too_far)
         shared: Floats | Ints = np.zeros(len(pairs))
         smaller = np.where(clusters.size[a] <= clusters.size[b], a, b)
         if self.active and album.faces.photo is not None:
@@ -65,9 +58,11 @@ class Constraints:
             shared = np.bincount(
                 pair, clusters.appears((a + b - smaller)[pair], album.photo[face]) * album.weight[face]
             )
-        if self.active and len(self.track):
+        if self.journeys.trusted.any():
             probe = np.broadcast_to(pairs.probe, pairs.window.face.shape)
-            impossible = self._impossible(probe, pairs.window.face) & np.isfinite(pairs.window.seconds)
+            impossible = self.journeys.impossible(probe, pairs.window.face) & np.isfinite(
+                pairs.window.seconds
+            )
             journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
         side_by_side = shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]
         # The more faces a cluster has, the likelier that one is a reflection, or is there by mistake.
@@ -85,17 +80,14 @@ class Constraints:
 
     def broken_decisions(self, label: Ints) -> Ints:
         """(m, 2) faces that `label` puts together against the user's word."""
-        named = _neighbours(self.named[np.lexsort((self.name[self.named], label[self.named]))], label)
+        named = consecutive(self.named[np.lexsort((self.name[self.named], label[self.named]))], label)
         found = np.vstack([named[self.name[named[:, 0]] != self.name[named[:, 1]]], self.different])
         return np.asarray(found[label[found[:, 0]] == label[found[:, 1]]])
 
     def broken_journeys(self, label: Ints) -> Ints:
-        """Likewise for journeys, which are remembered. If any is impossible, so is a consecutive one."""
-        if not self.active:
-            return self.journeys
-        legs = _neighbours(self.track[np.argsort(label[self.track], kind="stable")], label)
-        legs = legs[self._impossible(legs[:, 0], legs[:, 1])]
-        self.journeys = np.unique(np.vstack([self.journeys, legs]), axis=0)
+        """Likewise for journeys, which are remembered."""
+        legs = self.journeys.broken(label)
+        self.too_far = np.unique(np.vstack([self.too_far, legs]), axis=0)
         return legs
 
     def shared_photos(self, label: Ints) -> Ints:
@@ -103,19 +95,7 @@ class Constraints:
         if not self.active:
             return np.empty((0, 2), np.int64)
         key = label * len(label) + self.album.photo
-        return _neighbours(np.argsort(key, kind="stable"), key)
-
-    def _impossible(self, i: Ints, j: Ints) -> Mask:
-        faces = self.album.faces
-        hours = np.abs(self.album.time[i] - self.album.time[j]) / HOUR
-        if faces.camera is not None:
-            hours = hours + CLOCK_ERROR * (faces.camera[i] != faces.camera[j])
-        return kilometres(faces, i, j) > POSITION_ERROR + TOP_SPEED * hours
-
-
-def _neighbours(rows: Ints, key: Ints) -> Ints:
-    """Consecutive rows with one key, as (m, 2)."""
-    return np.asarray(np.column_stack([rows[:-1], rows[1:]])[key[rows[:-1]] == key[rows[1:]]])
+        return consecutive(np.argsort(key, kind="stable"), key)
 
 
 def _listed(clusters: Clusters, a: Ints, b: Ints, faces: Ints) -> Mask:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
@@ -54,6 +55,8 @@ class FaceRefiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """
         if "embedding" in getattr(X, "keys", tuple)():
             X, context = X["embedding"], X if context is None else context
+        elif any(name in getattr(X, "columns", ()) for name in ("photo", "taken_at", "score", "w")):
+            raise InputError("the table has no column embedding")
         without = (self.without,) if isinstance(self.without, str) else tuple(self.without)
         settings = Settings(**self.get_params() | {"without": without})
         faces = faces_from_columns(X, context)
@@ -84,7 +87,11 @@ class FaceRefiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _codes(values: Any) -> Ints:
-    return np.where(np.isin(np.asarray(values, str), ("-1", "-1.0")), -1, codes(values))
+    return np.where(
+        pd.to_numeric(pd.Series(values), errors="coerce").lt(0).to_numpy(bool, na_value=False),
+        -1,
+        codes(values),
+    )
 
 
 def _pairs(different: Any) -> Ints:

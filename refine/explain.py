@@ -17,8 +17,8 @@ from refine.results import CueVerdict, Explanation
 from refine.settings import Settings
 from refine.vicinity import Vicinity
 
-SEARCHED = 200
-"""Of a larger cluster, this many faces have their neighbours looked up; its centroid says the rest."""
+WHOLE_BELOW, SEARCHED = 5000, 100
+"""A larger album is cut down to the vicinity of this many faces of each side, which shifts the odds."""
 
 
 def explain(
@@ -36,7 +36,8 @@ def explain(
     label = with_singletons(labels)
     label[a], label[b] = len(label), len(label) + 1
     vicinity = Vicinity(faces, learnt)
-    vicinity.search(a[:: 1 + len(a) // SEARCHED])
+    some = np.concatenate([side[:: 1 + len(side) // SEARCHED] for side in (a, b)])
+    vicinity.search(np.arange(len(faces)) if len(faces) < WHOLE_BELOW else some)
     rows, space, decided = vicinity.part(label, known, np.append(a, b))
     album = build_album(space, with_singletons(label[rows]), settings)
     clusters = Clusters(album, with_singletons(label[rows]))

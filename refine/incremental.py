@@ -29,6 +29,13 @@ def extend_grouping(
     known, learnt, count = known or Known(), Calibration.from_json(calibration), len(faces)
     known.check(count)
     before = with_singletons(np.where(new | known.left_out(count), -1, previous))
+    if not new.any():
+        unjudged = {
+            "confidence": np.full(count, np.nan),
+            "usable": np.zeros(count, bool),
+            "calibration": calibration,
+        }
+        return replace(Grouping.empty(), labels=by_size(before), base=by_size(before), **unjudged)  # type: ignore[arg-type]
     vicinity = Vicinity(faces, learnt)
     vicinity.search(np.flatnonzero(new))
     near = vicinity.contenders()

@@ -110,7 +110,8 @@ class MergeLoop:
     @property
     def merges(self) -> Merges:
         a, b, confidence = (np.concatenate(column) for column in zip(*self._made, strict=True))
-        return Merges(a, b, confidence)
+        standing = self.clusters.label[a] == self.clusters.label[b]
+        return Merges(a[standing], b[standing], confidence[standing])
 
     def _choose(self) -> Choices:
         found: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]

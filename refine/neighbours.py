@@ -8,6 +8,8 @@ from refine.leaves import make_leaves, rows_by_label
 
 EXACT_BELOW = 15_000
 """Comparing every pair takes about a second at this size, and four times as long at twice the size."""
+MOST_SCANS = 8000
+"""Scanning all faces this many times takes about as long as finding everyone's neighbours by leaves."""
 LEAF_SIZE = 256
 LEAVES = 1500
 """Leaves grow once the faces would fill this many, since every face is compared with every centre."""
@@ -48,7 +50,10 @@ def nearest(unit: Floats, k: int) -> tuple[Ints, Floats]:
 
 
 def nearest_to(unit: Floats, queries: Ints, k: int) -> tuple[Ints, Floats]:
-    """Like `nearest`, but exact, and only for the rows in `queries`."""
+    """Like `nearest`, but only for the rows in `queries`, and exact unless they are many."""
+    if len(queries) > MOST_SCANS and len(unit) >= EXACT_BELOW:
+        rows, cosines = nearest(unit, k)
+        return rows[queries], cosines[queries]
     return _without_self(queries, *most_similar(unit[queries], unit, k + 1))
 
 

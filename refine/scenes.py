@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, Mask, components, run_starts, unit_rows
+from refine.arrays import Floats, Ints, Mask, components, consecutive, run_starts, unit_rows
 from refine.faces import Faces
 from refine.neighbours import nearest
 
@@ -60,9 +60,8 @@ def find_scenes(faces: Faces, time: Floats) -> tuple[Ints, Ints]:
 
 def _consecutive(among: Mask, group: Ints, time: Floats) -> tuple[Ints, Ints]:
     rows = np.flatnonzero(among)
-    rows = rows[np.lexsort((time[rows], group[rows]))]
-    same = group[rows[:-1]] == group[rows[1:]]
-    return rows[:-1][same], rows[1:][same]
+    i, j = consecutive(rows[np.lexsort((time[rows], group[rows]))], group).T
+    return i, j
 
 
 def _groups(links: list[tuple[Ints, Ints]], placed: Mask) -> Ints:

@@ -21,7 +21,8 @@ from refine.quality import (
 )
 
 NEIGHBOURS = 24
-UNMATCHED = 0.5
+COPY, UNMATCHED = 0.92, 0.5
+"""Faces this alike are copies of one shot; a face whose best match is less alike than that has none."""
 
 
 class Norms(NamedTuple):
@@ -79,7 +80,8 @@ def build_space(faces: Faces) -> Space:
     similarity = metric.rescale(cosines)
     bland = blandness(faces, metric.centre)
     widths = np.empty(0) if faces.box is None else faces.box[faces.box[:, 2] > 0, 2]
-    best_match = np.max(similarity, axis=1, initial=-1)
+    copy = similarity >= COPY
+    best_match = np.max(similarity, axis=1, where=~copy, initial=-1)
     length, score = good_length(faces, best_match), good_score(faces)
     usable = passes_gate(relative_length(faces, length), relative_score(faces, score))
     norms = Norms(
@@ -89,6 +91,6 @@ def build_space(faces: Faces) -> Space:
         blandness_spread=float(bland.std()),
         width=float(np.median(widths)) if len(widths) else 0.0,
         junk=junk_direction(unit, relative_score(faces, score)).tolist(),
-        strangers=int((usable & (best_match < UNMATCHED)).sum()),
+        strangers=round(float((1 / (1 + copy.sum(axis=1)))[usable & (best_match < UNMATCHED)].sum())),
     )
     return Space(faces, unit, neighbours, similarity, metric, norms)

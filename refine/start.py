@@ -26,6 +26,9 @@ def start_clusters(base: Ints, known: Known, constraints: Constraints, *, truste
         loose[constraints.shared_photos(base).ravel()] = True
         loose |= (np.bincount(base, loose) > FEW_OFFENDERS * np.bincount(base))[base]
         loose |= _holding(base, constraints.broken_journeys(base))
+    # One pair kept apart says little of the rest of its cluster, so at first only its two faces are put out.
+    label, apart = united([np.where(loose, -1, base), bound]), constraints.different
+    loose[apart[label[apart[:, 0]] == label[apart[:, 1]]]] = True
     label = united([np.where(loose, -1, base), bound])
     loose |= _holding(label, constraints.broken_decisions(label))
     return united([np.where(loose, -1, base), bound])

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from refine.album import COPY, Album
+from refine.album import Album
 from refine.arrays import Floats, Ints, Mask, run_starts
 from refine.bases.dbscan import TIGHT
 from refine.clusters import Clusters
+from refine.space import COPY
 
 STEADY = 0.02
 """Between sure matches, a steady attribute has at most this share of its variance in the album."""
@@ -20,6 +21,7 @@ class SteadyAttributes:
         values, space = album.faces.attributes, album.space
         self.values = np.empty((0, len(album)), np.float32)
         """(attributes, faces), in standard deviations."""
+        self._last: tuple[Ints | None, list[Floats]] = None, []
         if values is None or not (album.settings.uses("constraints") and album.settings.uses("attributes")):
             return
         seen = np.asarray(np.isfinite(values).all(axis=1))
@@ -33,17 +35,22 @@ class SteadyAttributes:
 
     def distinct(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:
         found = np.zeros(len(a), bool)
-        for mean in map(clusters.mean, self.values):
+        for mean in self._means(clusters):
             found |= np.abs(mean[a] - mean[b]) > DISTINCT
         return found
 
     def clashes(self, clusters: Clusters, group: Ints) -> Ints:
         """(m, 2) distinct clusters that have one `group`."""
         found = [np.empty((0, 2), np.int64)]
-        for mean in map(clusters.mean, self.values):
+        for mean in self._means(clusters):
             ends = np.column_stack([_first(group, mean), _first(group, -mean)])
             found.append(ends[mean[ends[:, 1]] - mean[ends[:, 0]] > DISTINCT])
         return np.vstack(found)
+
+    def _means(self, clusters: Clusters) -> list[Floats]:
+        if self._last[0] is not clusters.label:
+            self._last = clusters.label, [clusters.mean(values) for values in self.values]
+        return self._last[1]
 
 
 def _first(group: Ints, values: Floats) -> Ints:

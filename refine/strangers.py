@@ -10,12 +10,12 @@ FEW = 20
 USUAL_LEVEL = 0.1
 """The mean cosine of strangers in most models."""
 NARROW = 0.75
-"""No person's photos are this alike on average, so the model must put all faces in a narrow cone."""
+"""A higher level is much more often a model that puts all faces in a narrow cone than it is one person."""
 BURST, SITTING = 0.72, 600
 """Faces this alike once centred, or this few seconds apart, may be alike through pose and light alone."""
-LOPSIDED, NOISE_SPREAD = (1.08, 1.4), 0.2
-"""In albums of one person, the best match is this many times the worst, and the cosines spread no wider.
-People seen once give less, many people more, and two or three people a wider spread."""
+LOPSIDED, BARELY_LOPSIDED, NOISE_SPREAD = 1.4, 1.12, 0.2
+"""In albums of one person the best match is under this many times the worst, and the cosines spread no wider.
+Many people give better matches, and two or three people a wider spread."""
 
 
 def stranger_level(faces: Faces, unit: Floats, cosines: Floats) -> float:
@@ -29,10 +29,11 @@ def stranger_level(faces: Faces, unit: Floats, cosines: Floats) -> float:
         if len(together) >= FEW and np.median(together) < high:
             return float(np.clip(np.median(together), 0.01, 0.999))
     level = float(np.clip(min(middle, low + 0.13 * (1 - low)), 0.01, 0.999))
-    return USUAL_LEVEL if USUAL_LEVEL < level < NARROW and _one_person(faces, unit) else level
+    lopsided = LOPSIDED if level < NARROW else BARELY_LOPSIDED
+    return USUAL_LEVEL if level > USUAL_LEVEL and _one_person(faces, unit, lopsided) else level
 
 
-def _one_person(faces: Faces, unit: Floats) -> bool:
+def _one_person(faces: Faces, unit: Floats, lopsided: float) -> bool:
     """All faces are alike if they show one person, but also if they show children, or under some models.
     Only one person leaves little more than noise once the mean is gone."""
     centred = unit_rows(unit - unit.mean(0))
@@ -43,4 +44,4 @@ def _one_person(faces: Faces, unit: Floats) -> bool:
         if sitting.mean() < 0.5:
             apart &= ~sitting
     best, worst = np.max(similarity, axis=1, where=apart, initial=0).mean(), -similarity.min(axis=1).mean()
-    return bool(LOPSIDED[0] * worst < best < LOPSIDED[1] * worst and similarity[apart].std() < NOISE_SPREAD)
+    return bool(best < lopsided * worst and similarity[apart].std() < NOISE_SPREAD)

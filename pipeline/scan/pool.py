@@ -68,7 +68,10 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=HUGE_PAGES | os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=HUGE_PAGES
+            | os.environ
+            | ONE_THREAD
+            | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
 
     def request(self, message: Any, answer: Ask, timeout: float) -> Any:

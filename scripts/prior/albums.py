@@ -8,10 +8,20 @@ import numpy as np
 from refine.arrays import Ints
 from refine.faces import Faces
 from refine.settings import CUES, Settings
-from scripts.prior import variants
+from scripts.prior import casts, contexts, looks
 
 PORTRAITS_FROM = 5000
 """A table of more faces than this is taken for a set of portraits, such as LFW, and is sampled by person."""
+SIZES = {(500, 1600): 0.25, (200, 700): 0.45, (20, 200): 0.15, (4, 20): 0.15}
+LOOKS = {
+    None: 0.5,
+    looks.other_model: 0.13,
+    looks.collapsing_model: 0.07,
+    looks.sharper: 0.06,
+    looks.restyled: 0.12,
+    looks.related: 0.04,
+    looks.aged: 0.08,
+}
 
 
 class Lesson(NamedTuple):
@@ -21,74 +31,46 @@ class Lesson(NamedTuple):
     base: Ints | None = None
 
 
-def lessons(faces: Faces, truth: Ints, rounds: int, rng: np.random.Generator) -> Iterator[Lesson]:
+def lessons(faces: Faces, truth: Ints, count: int, rng: np.random.Generator) -> Iterator[Lesson]:
     yield Lesson(faces, truth)
-    for _ in range(rounds):
-        kinds = _of_portraits if len(faces) > PORTRAITS_FROM else _of_album
-        yield from (lesson for lesson in kinds(faces, truth, rng) if len(lesson.faces) > 1)
+    if len(faces) > PORTRAITS_FROM:
+        for share in np.geomspace(0.01, 0.6, count // 5):
+            kept = rng.random(truth.max() + 1)[truth] < share
+            some, who = faces.take(kept), truth[kept]
+            yield Lesson(looks.other_model(some, who, rng) if rng.random() < 0.4 else some, who)
+    else:
+        yield from (_variant(faces, truth, rng) for _ in range(count))
 
 
-def _of_portraits(faces: Faces, truth: Ints, rng: np.random.Generator) -> Iterator[Lesson]:
-    for share in (0.3, 0.08, 0.02):
-        kept = rng.random(truth.max() + 1)[truth] < share
-        some = faces.take(kept)
-        yield Lesson(variants.other_model(some, rng) if rng.random() < 0.5 else some, truth[kept])
-
-
-def _of_album(faces: Faces, truth: Ints, rng: np.random.Generator) -> Iterator[Lesson]:
-    def part(fewest: int = 250, most: int = 900) -> variants.Labelled:
-        return variants.subset(faces, truth, rng, int(rng.integers(fewest, most)))
+def _variant(faces: Faces, truth: Ints, rng: np.random.Generator) -> Lesson:
+    """The choices are independent, or the prior could tell the kind of album from which cues are missing."""
 
     def sometimes(share: float) -> bool:
         return bool(rng.random() < share)
 
-    some, who = part()
-    if some.attributes is None:
-        some = variants.with_scenes(variants.with_attributes(some, who, rng), rng)
-    yield Lesson(variants.thinned(some, rng) if sometimes(0.3) else some, who)
-    yield Lesson(*part(), Settings(without=("context",)))
-    yield Lesson(*part(), Settings(without=("bootstrap",)))
-    yield Lesson(*part(20, 150))
-    for _ in range(3):
-        yield Lesson(*part(4, 20))
-    few = variants.few_people(faces, truth, rng)
-    yield Lesson(*few)
-    if sometimes(0.5):
-        yield Lesson(
-            *variants.with_bursts(*(few if len(few[1]) < 300 and sometimes(0.5) else part(50, 300)), rng)
-        )
-    # With no base clusters, as for new photos or a cluster that a decision has broken up.
-    for some, who in (part(50, 500), part(4, 50)):
-        some = variants.sharper(some, who, rng, 2.5) if sometimes(0.4) else some
-        off = ("context",) if sometimes(0.3) else ()
-        yield Lesson(some, who, Settings(without=off), np.full(len(some), -1))
-    some, who = part()
-    off = tuple(name for name in (*CUES, "bootstrap") if sometimes(0.2))
-    yield Lesson(variants.thinned(some, rng), who, Settings(without=off))
-    if faces.embedding.shape[1] > variants.DIMENSIONS:
-        return
-    some, who = part()
-    yield Lesson(variants.other_model(some, rng), who)
-    if sometimes(0.5):
-        some, who = part()
-        yield Lesson(variants.collapsing_model(some, rng), who)
-    for change, share in (
-        (variants.sharper, 0.3),
-        (variants.restyled, 0.8),
-        (variants.related, 0.25),
-        (variants.aged, 0.5),
-    ):
-        if sometimes(share):
-            some, who = part(150, 900)
-            yield Lesson(
-                change(some, who, rng), who, Settings(without=("context",) if sometimes(0.15) else ())
-            )
+    def one_of(shares):
+        return list(shares)[rng.choice(len(shares), p=list(shares.values()))]
+
+    simulable = faces.embedding.shape[1] == looks.DIMENSIONS
+    if simulable and sometimes(0.025):
+        return Lesson(*casts.crowd(faces, truth, rng))
+    if sometimes(0.07):
+        faces, truth = casts.few_people(faces, truth, rng)
+    else:
+        faces, truth = casts.subset(faces, truth, rng, int(rng.integers(*one_of(SIZES))))
+    if 150 < len(faces) < 900 and simulable and sometimes(0.025):
+        faces, truth = casts.archive(faces, truth, rng)
+    elif len(faces) < 400 and sometimes(0.1):
+        faces, truth = casts.with_bursts(faces, truth, rng)
+    if simulable and 10 < len(faces) < 2000 and (change := one_of(LOOKS)):
+        faces = change(faces, truth, rng)
+    if faces.attributes is None and sometimes(0.15):
+        faces = contexts.with_scenes(contexts.with_attributes(faces, truth, rng), rng)
     if sometimes(0.15):
-        yield Lesson(*variants.crowd(faces, truth, rng, int(rng.integers(800, 8000))))
+        faces = contexts.dressed_alike(faces, rng)
     if sometimes(0.15):
-        some, who = part(150, 900)
-        yield Lesson(
-            *variants.retold(
-                some, who, [np.arange(len(some))] * (int(rng.integers(3000, 15000)) // len(some)), rng
-            )
-        )
+        faces = contexts.thinned(faces, rng)
+    shares = {"context": 0.17, "bootstrap": 0.12} | dict.fromkeys(CUES, 0.02)
+    settings = Settings(without=tuple(name for name, share in shares.items() if sometimes(share)))
+    # New photos, and a cluster that a decision has broken up, start with no base clusters.
+    return Lesson(faces, truth, settings, np.full(len(faces), -1) if sometimes(0.08) else None)

@@ -79,8 +79,7 @@ class _Recorder(Classifier):
 
 
 def _rule_of_thumb(evidence: Evidence, wanted: Mask) -> Floats:
-    clusters = evidence.pairs.clusters
     odds = 14 * (evidence["similarity"] + evidence["best_pair"] - 0.84) + 0.35 * np.log(evidence["size_b"])
     odds += 8 * np.minimum(evidence["lead_over_people"] - 0.1, 0)
-    odds -= 3 * ~clusters.holding(clusters.album.space.usable)[evidence.pairs.a]
+    odds -= 3 * ~evidence.pairs.clusters.usable[evidence.pairs.a]
     return np.where(wanted & evidence.pairs.open, odds, -np.inf)

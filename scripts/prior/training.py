@@ -11,10 +11,10 @@ from scripts.prior.examples import Examples, examples_from, joined
 from scripts.prior.fitting import fit_network
 from scripts.prior.tables import BUILD, FOLDS, ROOT, SCANNED, labelled
 
-ROUNDS = 6
-"""Of simulated variants for each table."""
+VARIANTS = 100
+"""For each table."""
 SCARCE = {"film": 3, "ageing": 3, SCANNED: 2}
-"""Real albums are few and small, so they get this many times the rounds."""
+"""Real albums are few and small, so they get this many times as many."""
 MEMBERS = 6
 
 _remembered = Memory(BUILD / "prior", verbose=0).cache
@@ -41,14 +41,14 @@ def _fitted(folds: tuple[int, ...], code: str) -> Network:
 def _examples(fold: int, code: str) -> Examples:
     """The loop is steered first by a rule of thumb, then by what that taught, so that the examples are of
     states that a trained loop reaches. Nothing of one fold enters another's examples."""
-    return _collect(fold, fit_network(_collect(fold, None, 2), 1), ROUNDS)
+    return _collect(fold, fit_network(_collect(fold, None, VARIANTS // 4), 1), VARIANTS)
 
 
-def _collect(fold: int, guide: Network | None, rounds: int) -> Examples:
-    rng, found = np.random.default_rng([fold, rounds]), []
+def _collect(fold: int, guide: Network | None, count: int) -> Examples:
+    rng, found = np.random.default_rng([fold, count]), []
     for name in FOLDS[fold]:
         data = labelled(name)
         assert data.truth is not None
-        for lesson in lessons(data.faces, data.truth, rounds * SCARCE.get(name, 1), rng):
+        for lesson in lessons(data.faces, data.truth, count * SCARCE.get(name, 1), rng):
             found.append(examples_from(lesson, guide, rng))
     return joined([examples for examples in found if examples])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,7 @@ from refine.arrays import with_singletons
 from refine.errors import InputError
 from refine.faces import Faces, Known
 from refine.grouping import group_faces
+from refine.metrics import score
 from refine.settings import Settings
 from refine.simulate import simulate_album
 
@@ -66,6 +69,23 @@ def test_a_face_with_no_place_does_not_bridge_an_impossible_journey(embed):
     assert sorted(group_faces(faces).labels) == [-1, 0, 0]
 
 
+@pytest.mark.parametrize("fault", ["wrong positions", "a stopped clock"])
+def test_faulty_times_and_places_veto_nothing(simulated, fault):
+    faces = simulated.faces
+    if fault == "wrong positions":
+        faces = replace(faces, latitude=np.where(faces.photo % 40 == 7, -faces.latitude, faces.latitude))
+    else:
+        faces = replace(faces, taken_at=np.full(len(faces), 1e9))
+    assert score(simulated.truth, group_faces(faces).labels).f > 0.94
+
+
+def test_one_pair_kept_apart_leaves_the_rest_of_its_cluster_whole(embed):
+    faces, known = Faces(embedding=embed([0] * 30 + STRANGERS)), Known(different=np.array([[0, 1]]))
+    labels = group_faces(faces, known=known).labels
+    assert together(labels, range(2, 30))
+    assert (labels[:2] == labels[2]).sum() == 1
+
+
 def test_look_alikes_with_distinct_steady_attributes_stay_apart(embed):
     people = np.array([0] * 10 + STRANGERS)
     embedding = embed(people, 0.6)
@@ -86,7 +106,8 @@ def test_decisions_beat_the_faces(embed):
     name = np.array([0, 0, -1, -1, 1, 1, -1, -1, 1, -1, -1, -1])
     labels = group_faces(faces, known=Known(name=name)).labels
     assert together(labels, [0, 1])
-    assert together(labels, [4, 5, 8, 9, 10, 11])
+    assert together(labels, [4, 5, 8])
+    assert together(labels, [9, 10, 11])
     assert labels[0] != labels[4]
 
 

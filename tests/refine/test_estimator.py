@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from refine import FaceRefiner
 from refine.arrays import chance
+from refine.columns import faces_from_columns
 from refine.errors import InputError
 from refine.metrics import score
 
@@ -53,6 +54,19 @@ def test_bad_input_is_named(rows, options, message):
         FaceRefiner().fit(rows, **options)
 
 
+def test_times_may_mix_offsets_and_bare_days():
+    times = ["2020-01-01T10:00:00+01:00", "2020-07-01 10:00+02:00", "2020-07-02", None]
+    faces = faces_from_columns(np.eye(4), {"taken_at": times})
+    assert faces.taken_at[:3] % 86400 == pytest.approx([36000, 36000, 0])
+    assert faces.utc_offset == pytest.approx([60, 120, np.nan, np.nan], nan_ok=True)
+    assert faces.day_only.tolist() == [False, False, True, False]
+
+
+def test_a_table_without_embeddings_is_refused(simulated):
+    with pytest.raises(InputError, match="no column embedding"):
+        FaceRefiner().fit(simulated.table()[["x", "y", "w", "h"]])
+
+
 def test_explained_weights_add_up_to_the_confidence(fitted):
     for suggestion in fitted.suggestions_[:5]:
         explanation = fitted.explain(suggestion.a, suggestion.b)
@@ -60,7 +74,7 @@ def test_explained_weights_add_up_to_the_confidence(fitted):
         assert chance(sum(cue.weight for cue in explanation.cues)) == pytest.approx(
             explanation.confidence, abs=1e-3
         )
-        assert explanation.confidence == pytest.approx(suggestion.confidence, abs=0.25)
+        assert explanation.confidence == pytest.approx(suggestion.confidence, abs=0.1)
 
 
 def test_explain_tells_one_person_from_two(fitted):

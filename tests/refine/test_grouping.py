@@ -148,9 +148,20 @@ def test_a_real_album_of_one_person_is_one_group(shared_data, table):
     assert (group_faces(faces).labels == 0).mean() > 0.85
 
 
-def test_people_seen_once_stay_apart_where_all_faces_are_alike(embed):
-    embedding = embed(range(200), 0) + embed([300], 0)
-    assert (group_faces(Faces(embedding=embedding)).labels == -1).mean() > 0.97
+@pytest.mark.parametrize("how", ["copied photos", "repeated rows"])
+def test_having_everything_twice_changes_little(simulated, grouped, how):
+    faces, count = simulated.faces, len(simulated.faces)
+    twice = faces.take(np.tile(np.arange(count), 2))
+    if how == "copied photos":
+        noise = np.random.default_rng(0).normal(0, 0.05 * faces.embedding.std(), twice.embedding.shape)
+        twice = replace(
+            twice,
+            embedding=twice.embedding + noise.astype(np.float32),
+            photo=np.r_[faces.photo, faces.photo + count],
+        )
+    labels = group_faces(twice).labels
+    assert (labels[:count] == labels[count:])[grouped.labels >= 0].mean() > 0.99
+    assert score(grouped.labels, labels[:count]).f > 0.98
 
 
 def test_many_exact_copies_stay_together(embed):

@@ -35,11 +35,16 @@ def test_a_new_person_forms_a_cluster_and_finds_an_old_lone_face(embed):
     assert extended.labels.tolist() == people.tolist()
 
 
+def test_nothing_new_changes_nothing(simulated):
+    previous, extended = extend(simulated.faces, np.zeros(len(simulated.faces), bool))
+    assert (extended.labels == previous).all()
+
+
 def test_decisions_bind_new_faces(embed):
-    people = np.array([0] * 40 + [1] * 40 + [0, 0, 0, 0])
+    people = np.array([0] * 40 + [1] * 40 + [0, 0, 0, 1])
     name, excluded = np.full(84, -1), np.arange(84) == 82
     name[[3, 77, 80]] = 5, 6, 6
     known = Known(name=name, different=np.array([[81, 17]]), excluded=excluded)
     labels = with_singletons(extend(Faces(embedding=embed(people)), np.arange(84) >= 80, known)[1].labels)
-    assert labels[80] == labels[40] != labels[0] == labels[83]
+    assert labels[80] == labels[83] == labels[40] != labels[0]
     assert labels[0] not in (labels[81], labels[82])

@@ -1,0 +1,94 @@
+"""Simulated variants of a labelled album: which faces it has."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from refine.arrays import Ints, lengths, ranks, unit_rows, with_singletons
+from refine.faces import Faces
+from refine.metrics import LONE
+from scripts.prior.looks import sharper, with_directions
+
+Labelled = tuple[Faces, Ints]
+
+
+def subset(faces: Faces, truth: Ints, rng: np.random.Generator, most: int) -> Labelled:
+    """At most about `most` faces: whole photos, from one stretch of the table."""
+    assert faces.photo is not None
+    share = min(1.0, most / len(faces))
+    stretch = int(len(faces) * share ** rng.uniform(0, 1))
+    start = rng.integers(len(faces) - stretch + 1)
+    rows = np.arange(start, start + stretch)
+    luck = rng.random(faces.photo.max() + 1)[faces.photo[rows]]
+    rows = rows[luck <= max(share * len(faces) / stretch, luck.min())]
+    return faces.take(rows), truth[rows]
+
+
+def few_people(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """One to four of the most photographed people, and perhaps a few others."""
+    chosen = rng.permutation(np.argsort(-np.bincount(truth[truth >= 0]))[:6])[: rng.integers(1, 5)]
+    kept = np.isin(truth, chosen) | (rng.random(len(truth)) < rng.uniform(-0.05, 0.08))
+    return faces.take(kept), truth[kept]
+
+
+def with_bursts(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """Some photos taken several times over, seconds apart."""
+    assert faces.photo is not None
+    photos = faces.photo.max() + 1
+    takes = np.where(rng.random(photos) < rng.uniform(0.2, 1), rng.integers(2, 9, photos), 1)
+    rows, take = ranks(takes[faces.photo])
+    # A bystander who is in several takes is a person like any other.
+    truth = np.where(truth == LONE, truth.max() + 1 + np.arange(len(truth)), truth)[rows]
+    faces, unit = faces.take(rows), unit_rows(faces.embedding[rows])
+    jitter = (
+        rng.uniform(0.05, 0.7)
+        * rng.uniform(0.6, 1.4, (len(rows), 1))
+        * unit_rows(rng.normal(size=unit.shape))
+    )
+    taken_at = None if faces.taken_at is None else faces.taken_at + take * rng.uniform(1, 20)
+    faces = replace(faces, photo=with_singletons(faces.photo * 9 + take), taken_at=taken_at)
+    return with_directions(faces, unit + jitter * (take > 0)[:, None]), truth
+
+
+def crowd(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """Portraits of very many people, most of them seen once, and no context."""
+    assert faces.score is not None
+    count = rng.integers(800, 9000)
+    length = lengths(faces.embedding)
+    clear = (truth >= 0) & (length >= np.quantile(length, rng.uniform(0.1, 0.5))) & (faces.score > 0.85)
+    person, picks, tail = with_singletons(truth), [], rng.uniform(1.9, 2.6)
+    while sum(map(len, picks)) < count:
+        rows = rng.permutation(np.flatnonzero(clear))
+        rows = rows[np.argsort(person[rows], kind="stable")]
+        rank = ranks(np.bincount(person[rows]))[1]
+        picks.append(rows[rank < rng.zipf(tail, person.max() + 1)[person[rows]]])
+    faces, truth = _retold(sharper(faces, truth, rng, 0.7), truth, picks, rng)
+    return Faces(
+        embedding=faces.embedding, photo=np.arange(len(faces)), box=faces.box, score=faces.score
+    ), truth
+
+
+def archive(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """Many such albums in one."""
+    return _retold(
+        faces, truth, [np.arange(len(faces))] * (int(rng.integers(3000, 15000)) // len(faces)), rng
+    )
+
+
+def _retold(faces: Faces, truth: Ints, picks: list[Ints], rng: np.random.Generator) -> Labelled:
+    """Each pick of rows as new people on other days. They keep their broad looks, so look-alikes abound."""
+    assert faces.photo is not None
+    unit, person = unit_rows(faces.embedding), with_singletons(truth)
+    axes = np.linalg.eigh(unit.T / np.bincount(person)[person] @ unit)[1].T[::-1]
+    kept, turned = max(rng.integers(-2, 4), 0), []
+    for pick in picks:
+        turn = block_diag(np.eye(kept), np.linalg.qr(rng.normal(size=(len(axes) - kept,) * 2))[0])
+        turned.append(faces.embedding[pick] @ axes.T @ turn)
+    rows, tile = np.concatenate(picks), np.repeat(np.arange(len(picks)), [len(pick) for pick in picks])
+    faces, truth = faces.take(rows), truth[rows]
+    changed = {"embedding": np.vstack(turned).astype(np.float32)}
+    changed["photo"] = with_singletons(faces.photo * len(picks) + tile)
+    if faces.taken_at is not None:
+        changed["taken_at"] = faces.taken_at + rng.integers(3000, size=len(picks))[tile] * 86400.0
+    return replace(faces, folder=None, **changed), np.where(truth < 0, truth, truth * len(picks) + tile)

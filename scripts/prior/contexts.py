@@ -1,0 +1,54 @@
+"""Simulated variants of a labelled album: more, less or worse context."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from refine.arrays import Ints, unit_rows, with_singletons
+from refine.faces import Faces
+
+
+def with_attributes(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
+    """Attributes of any worth from none to much, partly a matter of the day, the photo and the pose."""
+    person, size = with_singletons(truth), int(rng.integers(4, 32))
+    day = np.zeros(len(faces)) if faces.taken_at is None else np.nan_to_num(faces.taken_at) // 40000
+    outing = np.unique(np.column_stack([person, day]), axis=0, return_inverse=True)[1]
+    photo = person if faces.photo is None else faces.photo
+    own, of_day, of_photo, noise = rng.normal(size=(4, max(len(faces), photo.max() + 1), size))
+    # Look-alikes also look alike in their attributes.
+    look = unit_rows(faces.embedding) @ rng.normal(size=(faces.embedding.shape[1], size))
+    worth = rng.uniform(0, 1.1) * rng.random(size)
+    values = worth * (own[person] + rng.uniform(0, 1) * of_day[outing]) + rng.uniform(0, 0.8) * look
+    values += rng.uniform(0, 0.7) * of_photo[photo] + 0.7 * noise[: len(faces)]
+    return replace(faces, attributes=values.astype(np.float32))
+
+
+def with_scenes(faces: Faces, rng: np.random.Generator) -> Faces:
+    """A look for each photo, which its day and its hour share in part."""
+    assert faces.photo is not None
+    time = np.full(len(faces), np.nan) if faces.taken_at is None else faces.taken_at
+    spells = [np.where(np.isnan(time), -1 - faces.photo, time // seconds) for seconds in (86400, 1800)]
+    codes = [np.unique(column, return_inverse=True)[1] for column in (*spells, faces.photo)]
+    look = sum(rng.uniform(0.2, 1) * rng.normal(size=(code.max() + 1, 16))[code] for code in codes)
+    return replace(faces, scene=np.asarray(look, np.float32))
+
+
+def dressed_alike(faces: Faces, rng: np.random.Generator) -> Faces:
+    """Clothes that tell of the hour's light or a dress code more than of the person."""
+    if faces.clothing is None or faces.taken_at is None:
+        return faces
+    spell = np.unique(np.nan_to_num(faces.taken_at) // rng.uniform(600, 20000), return_inverse=True)[1]
+    worn = faces.clothing[rng.permutation(len(faces))]
+    usual = worn[np.unique(spell, return_index=True)[1]][spell]
+    own, common = rng.uniform(0, 0.5), rng.uniform(0, 1)
+    return replace(faces, clothing=own * faces.clothing + (1 - own) * (common * usual + (1 - common) * worn))
+
+
+def thinned(faces: Faces, rng: np.random.Generator) -> Faces:
+    """Some kinds of context missing altogether, and times missing from some photos."""
+    optional = ("folder", "camera", "taken_at", "clothing", "box")
+    faces = replace(faces, **{name: None for name in optional if rng.random() < 0.3})  # type: ignore[arg-type]
+    if faces.taken_at is None or faces.photo is None:
+        return faces
+    lost = rng.random(faces.photo.max() + 1)[faces.photo] < rng.uniform(0, 0.6)
+    return replace(faces, taken_at=np.where(lost, np.nan, faces.taken_at))
