@@ -35,7 +35,7 @@ def lying_within(paths: Iterable[bytes], folders: Sequence[Path]) -> list[bytes]
         if on_disk and os.path.islink(path):  # noqa: PTH114 (never raises)
             return (os.path.realpath(path) + separator).startswith(prefixes)
         parent, _, name = path.rpartition(separator)
-        real = real_folder(parent + separator).rstrip(separator)
+        real: bytes = real_folder(parent + separator).rstrip(separator)
         return (real + separator + name + separator).startswith(prefixes)
 
     return list(filter(lies_within, paths))

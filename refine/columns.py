@@ -40,12 +40,12 @@ def faces_from_columns(embedding: ArrayLike, columns: Columns | None = None) -> 
         found["box"] = np.column_stack([_numbers(name, given[name], -1e9, 1e9) for name in BOX])
     if "latitude" in found and "longitude" in found:
         # Cameras with no fix write 0, 0.
-        found["latitude"] = np.where(
-            (found["latitude"] == 0) & (found["longitude"] == 0), np.nan, found["latitude"]
-        )
+        no_fix = (found["latitude"] == 0) & (found["longitude"] == 0)
+        found |= {name: np.where(no_fix, np.nan, found[name]) for name in ("latitude", "longitude")}
     if "taken_at" in given:
         found["taken_at"], offset = _times(given["taken_at"])
         found.setdefault("utc_offset", offset)
+        # Exactly midnight is how most programs store a bare day.
         found["day_only"] = found["taken_at"] % 86400 == 0
     if "day_only" in given:
         found["day_only"] = pd.Series(given["day_only"]).eq(True).to_numpy(bool, na_value=False)

@@ -12,8 +12,8 @@ from refine.journeys import Journeys
 from refine.pairs import Pairs
 from refine.steady import SteadyAttributes
 
-SHARED_PHOTO = 5.0
-"""Log-odds that a lone face loses by sharing a photo: about 1 face in 150 is of someone already in it."""
+SHARED_PHOTO, TWICE = 1.4, 0.01
+"""The least log-odds that a shared photo costs, and the usual share of faces whose person is in it twice."""
 MIRROR_SHARE = 0.06
 """Mirrors, posters and collages show a person twice in a photo, but in no larger a share of photos."""
 
@@ -65,10 +65,10 @@ class Constraints:
             )
             journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
         side_by_side = shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]
-        # The more faces a cluster has, the likelier that one is a reflection, or is there by mistake.
-        penalty = np.where(
-            shared > 0, np.maximum(SHARED_PHOTO - np.log(clusters.weight[smaller].clip(1)), 1), 0
-        )
+        # How unlikely so many shared photos are by mirrors and mistakes alone (Poisson's deviance).
+        expected = TWICE * clusters.weight[smaller].clip(1)
+        excess = np.maximum(shared, expected)
+        penalty = (shared > 0) * (SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected)
         unlike = self.steady.distinct(clusters, a, b)
         return Objections(self.decided(clusters, a, b), journey, unlike, shared, side_by_side, penalty)
 

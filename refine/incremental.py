@@ -30,12 +30,8 @@ def extend_grouping(
     known.check(count)
     before = with_singletons(np.where(new | known.left_out(count), -1, previous))
     if not new.any():
-        unjudged = {
-            "confidence": np.full(count, np.nan),
-            "usable": np.zeros(count, bool),
-            "calibration": calibration,
-        }
-        return replace(Grouping.empty(), labels=by_size(before), base=by_size(before), **unjudged)  # type: ignore[arg-type]
+        labels, unjudged = by_size(before), np.full(count, np.nan)
+        return Grouping(labels, unjudged, new, labels, Grouping.empty().merges, (), calibration)
     vicinity = Vicinity(faces, learnt)
     vicinity.search(np.flatnonzero(new))
     near = vicinity.contenders()
@@ -48,7 +44,7 @@ def extend_grouping(
     start = start_clusters(old, decided, witness.constraints, trusted=True)
     classifier = classifier_for(settings, learnt.voters)
     loop = MergeLoop(witness, classifier, start, closed=decided.left_out(len(rows)), fixed=~free)
-    loop.run(learn=False)
+    loop.settle()
 
     after, confidence, usable = np.full(count, -1), np.full(count, np.nan), np.zeros(count, bool)
     after[rows], confidence[rows[free]], usable[rows[free]] = (

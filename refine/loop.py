@@ -20,6 +20,7 @@ SURE_BARS, FALLING_BARS = (3.5, 3.0), (3.0, 2.0, 1.0)
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until everything is looked at again."""
 MOST_ROUNDS = 12
+DOUBTFUL = 0.98
 BASE_CONFIDENCE = 0.998
 """The share of faces that tight DBSCAN puts with the right person."""
 
@@ -49,7 +50,7 @@ class MergeLoop:
         self.look_again()
 
     def run(self, *, learn: bool) -> None:
-        """Merge the surest pairs, learn from the result, then lower the bar until nothing merges."""
+        """Merge the surest pairs, learn from the result, lower the bar, and take a second look."""
         for bar in SURE_BARS:
             self.merge_round(bar)
         self.look_again()
@@ -58,12 +59,14 @@ class MergeLoop:
             self.classifier.voters = train_voters(self.witness, self.clusters, self.similar, closed)
         for bar in (*FALLING_BARS, self.merge_at):
             self.merge_round(bar)
+        self.release_doubtful()
         self.look_again()
-        self.settle()
-        self.release_doubles()
         self.settle()
 
     def settle(self) -> None:
+        """Merge, surest first, until nothing merges."""
+        for bar in FALLING_BARS[1:]:
+            self.merge_round(bar)
         for _ in range(MOST_ROUNDS):
             if not self.merge_round(self.merge_at):
                 break
@@ -72,17 +75,17 @@ class MergeLoop:
         self.similar = similar_clusters(self.clusters, np.flatnonzero(~self.clusters.holding(self.fixed)))
         self.hopeful[:] = True
 
-    def release_doubles(self) -> None:
-        """Where a person is now twice in one photo, the less typical face must earn its place again."""
-        clusters = self.clusters
+    def release_doubtful(self) -> None:
+        """Faces placed with doubt, or beside their own double, are judged again against fuller clusters."""
+        clusters, doubtful = self.clusters, self.confidence < DOUBTFUL
         i, j = self.witness.constraints.shared_photos(clusters.label).T
-        weaker = np.where(clusters.typicality[i] < clusters.typicality[j], i, j)
-        self.hopeful = np.isin(np.arange(len(self.loose)), weaker) & self.loose
-        if self.hopeful.any():
-            self.clusters = Clusters(
-                clusters.album, with_singletons(np.where(self.hopeful, -1, clusters.label))
-            )
-            self.confidence[self.hopeful] = BASE_CONFIDENCE
+        doubtful[np.where(clusters.typicality[i] < clusters.typicality[j], i, j)] = True
+        doubtful &= self.loose
+        self.clusters = Clusters(clusters.album, with_singletons(np.where(doubtful, -1, clusters.label)))
+        self.confidence[doubtful] = BASE_CONFIDENCE
+        made = self.merges
+        kept = ~doubtful[made.a] & ~doubtful[made.b]
+        self._made = [(made.a[kept], made.b[kept], made.confidence[kept])]
 
     def merge_round(self, bar: float) -> bool:
         clusters, best = self.clusters, self._choose()
@@ -110,8 +113,7 @@ class MergeLoop:
     @property
     def merges(self) -> Merges:
         a, b, confidence = (np.concatenate(column) for column in zip(*self._made, strict=True))
-        standing = self.clusters.label[a] == self.clusters.label[b]
-        return Merges(a[standing], b[standing], confidence[standing])
+        return Merges(a, b, confidence)
 
     def _choose(self) -> Choices:
         found: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]

@@ -46,7 +46,7 @@ class Metric:
 
 
 def fit_metric(faces: Faces) -> Metric:
-    """Centre on the mean person, damp what varies within people, and measure the spread of strangers."""
+    """Remove what strangers share, damp what varies within people, and measure the spread of strangers."""
     dimensions = faces.embedding.shape[1]
     plain = Metric(np.zeros(dimensions, np.float32), np.zeros((0, dimensions), np.float32), 1.0)
     if len(faces) < FEW:

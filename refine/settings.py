@@ -11,7 +11,7 @@ LEARNERS = ("prior", "bootstrap")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    wrong_merge_cost: float = 1.5
+    wrong_merge_cost: float = 1.0
     """How many missed merges one wrong merge is worth. Clusters merge at confidence cost / (1 + cost)."""
     base: str = "dbscan"
     """The method that makes the pure clusters to start from."""

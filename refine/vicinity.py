@@ -37,10 +37,9 @@ class Vicinity:
     def part(self, label: Ints, known: Known, also: Ints) -> tuple[Ints, Space, Known]:
         """The rows that bear on the faces searched for, and those faces and decisions on their own."""
         faces, chosen = self.faces, np.zeros(len(self.faces), bool)
-        context = self._context()
-        for rows in (self.focus, self.near, also, context, known.different, _deciders(label, known)):
+        for rows in (self.focus, self.near, also, self._context(), known.different, _deciders(label, known)):
             chosen[rows] = True
-        chosen[_samples(label, distinct(label[np.append(self.contenders(), context)]))] = True
+        chosen[_samples(label, distinct(label[self.contenders()]))] = True
         rows, place = np.flatnonzero(chosen), np.cumsum(chosen) - 1
 
         neighbours = np.repeat(np.arange(len(rows))[:, None], self.near.shape[1], axis=1)

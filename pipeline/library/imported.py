@@ -10,10 +10,6 @@ from pipeline.library.people import new_person, person_named
 from pipeline.wording import counted
 
 
-def import_name(library: Library, face: int, name: str, source: str) -> int | None:
-    return import_names(library, {face: name}, source)
-
-
 def import_names(library: Library, names: Mapping[int, str], source: str) -> int | None:
     """Names faces in one decision, and returns its id; None if there was nothing to do.
 

@@ -126,9 +126,6 @@ def _context(table: Table, date_order: DateOrder | None) -> dict[str, Any]:
         for name, values in numbers.items():
             table.plain[given[name].name] = pd.Series(values).convert_dtypes()
     found |= numbers
-    if "latitude" in found:
-        no_fix = (found["latitude"] == 0) & (found["longitude"] == 0)
-        found |= {name: np.where(no_fix, np.nan, found[name]) for name in POSITION}
     if "taken_at" in given:
         found |= _times(table, given, date_order)
     for name in VECTORS:
@@ -142,7 +139,7 @@ def _context(table: Table, date_order: DateOrder | None) -> dict[str, Any]:
 
 def _times(table: Table, given: dict[str, Any], date_order: DateOrder | None) -> dict[str, Any]:
     local, offsets = times_of(table, given["taken_at"], date_order)
-    # A time of exactly midnight is how most programs store a bare day.
+    # Midnight means a bare day as it was written, before any move to another zone.
     found: dict[str, Any] = {"taken_at": local, "day_only": (local == local.dt.normalize()).to_numpy()}
     if "day_only" in given:
         flag = text_of(given["day_only"]).str.lower()

@@ -8,9 +8,14 @@ from refine.space import Space
 
 TIGHT = 0.6
 """Over six standard deviations of strangers: about one pair in a billion, were they normal."""
+LARGE, TIGHTER = 200, 0.7
+"""One false link joins two people, and many faces give it many chances, so large clusters need closer links."""
 
 
 def cluster(space: Space, settings: Settings) -> Ints:
     """With two faces to a core point, DBSCAN's clusters are the components of the graph of close pairs."""
     a, rank = np.nonzero((space.similarity >= TIGHT) & space.usable[:, None] & space.usable[space.neighbours])
-    return by_size(components(len(space.unit), a, space.neighbours[a, rank]))
+    b, count = space.neighbours[a, rank], len(space.unit)
+    label = components(count, a, b)
+    kept = (np.bincount(label)[label[a]] <= LARGE) | (space.similarity[a, rank] >= TIGHTER)
+    return by_size(components(count, a[kept], b[kept]))

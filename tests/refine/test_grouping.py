@@ -164,6 +164,14 @@ def test_having_everything_twice_changes_little(simulated, grouped, how):
     assert score(grouped.labels, labels[:count]).f > 0.98
 
 
+def test_one_face_between_two_large_people_does_not_join_them(embed):
+    embedding = embed([0] * 150 + [1] * 150 + [*range(2, 200)], 0.45)
+    embedding[0] = unit_rows(embedding[[1]] + embedding[[151]])
+    labels = group_faces(Faces(embedding=embedding)).labels
+    assert {*labels[1:150]} | {*labels[150:300]} == {0, 1}
+    assert labels[1] != labels[151]
+
+
 def test_many_exact_copies_stay_together(embed):
     embedding = np.repeat(embed([0, 1, 2]), 40, axis=0)
     assert group_faces(Faces(embedding=embedding)).labels.tolist() == [0] * 40 + [1] * 40 + [2] * 40
