@@ -9,7 +9,7 @@ from refine.space import Space
 TIGHT = 0.6
 """Over six standard deviations of strangers: about one pair in a billion, were they normal."""
 LARGE, TIGHTER = 200, 0.7
-"""One false link joins two people, and many faces give it many chances, so large clusters need closer links."""
+"""One false link joins two people, and many faces give it many chances, so large clusters need more."""
 
 
 def cluster(space: Space, settings: Settings) -> Ints:
