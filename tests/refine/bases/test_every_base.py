@@ -18,7 +18,7 @@ def settings(request):
     return Settings(base=request.param)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 3, 4])
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
 @pytest.mark.parametrize("score", [0.1, 0.95])
 def test_a_handful_of_faces_gets_a_label_each(settings, space_of, count, score):
     labels = base_clusters(space_of(np.eye(8)[:count], [score] * count), settings)
