@@ -2,7 +2,7 @@
 
 python -m benchmarks.accuracy
 
-The first run trains four priors, which takes about ten minutes on two cores.
+The first run trains four priors, which takes about six minutes on two cores.
 """
 
 from dataclasses import astuple
