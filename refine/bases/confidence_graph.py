@@ -1,5 +1,7 @@
 """Infomap on the graph of confidence edges, with nothing trained."""
 
+import sys
+from importlib import import_module
 from types import ModuleType
 
 import numpy as np
@@ -40,6 +42,9 @@ def communities(space: Space, lists: Lists, edges: Edges, seed: int) -> Ints:
 
 
 def require_infomap() -> ModuleType:
+    # The two share SWIG's iterator type, and Infomap crashes if Faiss is loaded after it.
+    if "infomap" not in sys.modules:
+        import_module("faiss")
     try:
         import infomap
     except ImportError as error:

@@ -1,8 +1,18 @@
 import numpy as np
 import pytest
 
+from refine.bases.confidence_graph import require_infomap
+from refine.errors import InputError
 from refine.faces import Faces
 from refine.space import build_space
+
+
+@pytest.fixture
+def infomap():
+    try:
+        require_infomap()
+    except InputError:
+        pytest.skip("needs the graph extra")
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -17,9 +19,20 @@ from scripts import train_gcn
 graph_bases = pytest.mark.parametrize("base", ["confidence-graph", "confidence-gcn"])
 
 
-@pytest.fixture
-def infomap():
-    pytest.importorskip("infomap")
+@pytest.mark.extras
+@pytest.mark.usefixtures("infomap")
+def test_infomap_works_after_the_search_index_is_loaded():
+    code = """
+from refine.bases.confidence_graph import require_infomap
+network = require_infomap().Infomap()
+from refine.index import FaceIndex, IndexSettings
+import numpy as np
+faces = np.random.default_rng(0).normal(size=(600, 16))
+network.add_link(0, 1)
+assert network.run().modules() == {0: 1, 1: 1}
+assert FaceIndex.build(faces, np.arange(600), IndexSettings(exact_below=0)).search(faces[7:8], 1)[0] == 7
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 @pytest.mark.extras

@@ -14,7 +14,7 @@ GRAPHS = ("confidence-graph", "confidence-gcn")
 @pytest.fixture(params=[pytest.param(name, marks=[pytest.mark.extras] * (name in GRAPHS)) for name in BASES])
 def settings(request):
     if request.param in GRAPHS:
-        pytest.importorskip("infomap")
+        request.getfixturevalue("infomap")
     return Settings(base=request.param)
 
 
