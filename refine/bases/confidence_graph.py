@@ -1,7 +1,7 @@
 """Infomap on the graph of confidence edges, with nothing trained."""
 
-import sys
-from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 
 import numpy as np
@@ -32,8 +32,12 @@ def communities(space: Space, lists: Lists, edges: Edges, seed: int) -> Ints:
         weight = edges.similarity[strong].astype(float) - lists.floor + FLOOR_WEIGHT
         network = require_infomap().Infomap(two_level=True, markov_time=MARKOV_TIME, seed=seed + 1)
         network.add_links(np.column_stack([edges.source[strong], edges.target[strong], weight]))
-        modules = network.run().modules()
-        labels[lists.faces[list(modules)]] = list(modules.values())
+        # Reading the result in memory crashes if Faiss was loaded after Infomap: they share SWIG's iterator.
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "modules.clu")
+            network.run().write_clu(str(path))
+            node, module = np.loadtxt(path, np.int64, usecols=(0, 1), ndmin=2).T
+        labels[lists.faces[node]] = module
         # False detections resemble each other, so the nearest face to one is rarely a good face.
         closest = space.neighbours[:, 0]
         joining = ~space.usable & (space.similarity[:, 0] >= lists.floor)
@@ -42,9 +46,6 @@ def communities(space: Space, lists: Lists, edges: Edges, seed: int) -> Ints:
 
 
 def require_infomap() -> ModuleType:
-    # The two share SWIG's iterator type, and Infomap crashes if Faiss is loaded after it.
-    if "infomap" not in sys.modules:
-        import_module("faiss")
     try:
         import infomap
     except ImportError as error:

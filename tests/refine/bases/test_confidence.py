@@ -21,16 +21,12 @@ graph_bases = pytest.mark.parametrize("base", ["confidence-graph", "confidence-g
 
 @pytest.mark.extras
 @pytest.mark.usefixtures("infomap")
-def test_infomap_works_after_the_search_index_is_loaded():
+def test_it_works_when_faiss_is_loaded_after_infomap():
     code = """
-from refine.bases.confidence_graph import require_infomap
-network = require_infomap().Infomap()
-from refine.index import FaceIndex, IndexSettings
-import numpy as np
-faces = np.random.default_rng(0).normal(size=(600, 16))
-network.add_link(0, 1)
-assert network.run().modules() == {0: 1, 1: 1}
-assert FaceIndex.build(faces, np.arange(600), IndexSettings(exact_below=0)).search(faces[7:8], 1)[0] == 7
+import infomap, faiss
+from refine import FaceRefiner
+labels = FaceRefiner(base="confidence-graph").fit([[1, 0, 0]] * 4 + [[0, 1, 0]] * 3).base_labels_
+assert labels.tolist() == [0, 0, 0, 0, 1, 1, 1]
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
