@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from benchmarks.heldout import held_out
 from benchmarks.markdown import table
+from pipeline.config import load_config
 from refine.arrays import Ints, Mask, with_singletons
 from refine.grouping import group_faces
 from refine.metrics import UNSCORED, Scores
@@ -26,7 +27,7 @@ VARIANTS = {
     "Prior alone (without `bootstrap`)": Settings(without=("bootstrap",)),
     "Bootstrap alone (without `prior`)": Settings(without=("prior",)),
 }
-PRESETS = {"eager": 0.5, "default": Settings.wrong_merge_cost, "cautious": 9.0}
+PRESETS = {name or "default": load_config(name).group for name in ("eager", None, "cautious")}
 BANDS = (0.0, 0.75, 0.9, 0.99, 1.001)
 
 
@@ -56,9 +57,14 @@ def ablation() -> str:
 
 def presets() -> str:
     rows = []
-    for preset, cost in PRESETS.items():
-        scores = (mean_scores(names, Settings(wrong_merge_cost=cost)) for names in COLUMNS.values())
-        rows.append((f"{preset} ({cost:g})", *(f"{s.precision:.3f} / {s.recall:.3f}" for s in scores)))
+    for preset, settings in PRESETS.items():
+        scores = (mean_scores(names, settings) for names in COLUMNS.values())
+        rows.append(
+            (
+                f"{preset} ({settings.wrong_merge_cost:g})",
+                *(f"{s.precision:.3f} / {s.recall:.3f}" for s in scores),
+            )
+        )
     return table(("Precision / recall", *COLUMNS), rows)
 
 

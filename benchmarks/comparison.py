@@ -21,16 +21,15 @@ from threadpoolctl import threadpool_limits
 from benchmarks import confidence, markdown
 from benchmarks.heldout import held_out
 from pipeline.evaluation import tuning
-from pipeline.evaluation.dataset import Dataset
 from pipeline.evaluation.settings import StudySettings
 from pipeline.evaluation.study import study_results
-from pipeline.tables.faces import read_faces
 from refine import baselines, metrics, neighbours
 from refine.arrays import Ints
 from refine.bases import BASES
 from refine.classifier import Classifier
 from refine.grouping import group_faces
 from refine.settings import Settings
+from scripts.prior.tables import labelled
 from scripts.train_gcn import LFW, ROOT
 
 REAL = ("artemis", "artemis-facenet", "film", "ageing", "lfw")
@@ -39,21 +38,16 @@ PAGE = ROOT / "docs" / "comparison.md"
 MISSING = (np.nan, np.nan)
 
 
-def load(path: Path) -> Dataset:
-    table = read_faces(path, truth_column="person")
-    return Dataset(table.faces, table.truth)
-
-
 @Memory(ROOT / "build" / "comparison", verbose=0).cache
 def baseline_labels(path: Path, inputs: tuple[object, ...]) -> dict[str, Ints | None]:
     """`inputs` is only the cache's key: whatever else the labels depend on."""
-    tuned = tuning.Baselines(load(path))
+    tuned = tuning.Baselines(labelled(path.stem))
     return {method: tuned.run(method)[1] for method in baselines.BASELINES}
 
 
 def compare(path: Path, classifier: Classifier) -> list[tuple[float, float]]:
     """Each method's F before and after refinement by `classifier`, which learns afresh each time."""
-    data, scores = load(path), []
+    data, scores = labelled(path.stem), []
     inputs = (path.stat().st_mtime_ns, *map(getsource, (tuning, baselines, metrics, neighbours)))
     given = baseline_labels(path, inputs)
     for method in METHODS:
@@ -81,7 +75,7 @@ def method_table(columns: dict[str, np.ndarray]) -> str:
 
 
 def study_table() -> str:
-    data, rows = load(LFW), []
+    data, rows = labelled(LFW.stem), []
     runs = (study_results(data, data.truth, StudySettings(), Settings(pca_components=n))[1] for n in (0, 64))
     for result, reduced in zip(*runs, strict=True):
         shape, scores = result.shape, result.scores

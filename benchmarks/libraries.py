@@ -29,12 +29,16 @@ from pipeline.scan.model import adopt_model
 BIG_TABLE = Path(__file__).resolve().parents[2] / "shared" / "tools" / "big_table.py"
 
 
+def tiled(faces: int, folder: Path) -> Path:
+    """Writes a semi-synthetic table in `folder`."""
+    path = folder / f"{faces}.parquet"
+    subprocess.run([sys.executable, BIG_TABLE, str(faces), path], check=True)
+    return path
+
+
 def big_table(faces: int, folder: Path, given: Path | None = None) -> pd.DataFrame:
     """The first rows of the table `given`, or a semi-synthetic one made in `folder`."""
-    if given is None:
-        given = folder / "faces.parquet"
-        subprocess.run([sys.executable, BIG_TABLE, str(faces), given], check=True)
-    return pd.read_parquet(given).head(faces)
+    return pd.read_parquet(given or tiled(faces, folder)).head(faces)
 
 
 def add_table(library: Library, table: pd.DataFrame, photos: Path) -> pd.Series:

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.libraries import BIG_TABLE
+from benchmarks.libraries import tiled
 from benchmarks.markdown import table
 
 DBSCAN = """
@@ -50,12 +50,6 @@ def measured(*command: object) -> tuple[float, float, float]:
 def facekin(path: Path, folder: Path) -> tuple[float, float, float]:
     options = ("--out", folder / "people.parquet", "--truth-column", "person", "--json")
     return measured("-m", "pipeline.cli", "refine", path, *options)
-
-
-def tiled(faces: int, folder: Path) -> Path:
-    path = folder / f"{faces}.parquet"
-    subprocess.run([sys.executable, BIG_TABLE, str(faces), path], check=True)
-    return path
 
 
 def hard_tables(path: Path, folder: Path) -> dict[str, Path]:

@@ -93,6 +93,11 @@ def run_starts(keys: Ints) -> Ints:
     return np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))
 
 
+def places_in_runs(keys: Ints) -> Ints:
+    """Each element's place in its run of equal keys."""
+    return ranks(np.diff(run_starts(keys), append=len(keys)))[1]
+
+
 def consecutive(rows: Ints, key: Ints) -> Ints:
     """Consecutive rows with one key, as (m, 2)."""
     return np.asarray(np.column_stack([rows[:-1], rows[1:]])[key[rows[:-1]] == key[rows[1:]]])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refine.arrays import Ints, Mask, distinct, dots, ranks, run_starts
+from refine.arrays import Ints, Mask, distinct, dots, places_in_runs
 from refine.clusters import Clusters
 from refine.neighbours import nearest_to
 from refine.pairs import Pairs
@@ -50,8 +50,8 @@ def candidates(
         # A large cluster is the likelier home, so it needs a little less similarity to be looked at.
         merit = similarity + 0.025 * np.log(clusters.weight[b])
         keep = keep[np.argsort(4 * a[keep] - merit[keep])]
-        starts = run_starts(a[keep])
-        source, rank = ranks(np.diff(starts, append=len(keep)))
-        keep = keep[(rank < KEPT) & ((merit[keep] > merit[keep[starts]][source] - BEHIND) | (not plausible))]
+        rank = places_in_runs(a[keep])
+        best = merit[keep[np.arange(len(keep)) - rank]]
+        keep = keep[(rank < KEPT) & ((merit[keep] > best - BEHIND) | (not plausible))]
         if len(keep):
             yield Pairs(clusters, a[keep], b[keep], cosine[keep])

@@ -39,8 +39,9 @@ def explain(
     some = np.concatenate([side[:: 1 + len(side) // SEARCHED] for side in (a, b)])
     vicinity.search(np.arange(len(faces)) if len(faces) < WHOLE_BELOW else some)
     rows, space, decided = vicinity.part(label, known, np.append(a, b))
-    album = build_album(space, with_singletons(label[rows]), settings)
-    clusters = Clusters(album, with_singletons(label[rows]))
+    label = with_singletons(label[rows])
+    album = build_album(space, label, settings)
+    clusters = Clusters(album, label)
     source, target = clusters.count - 2, clusters.count - 1
 
     closed = clusters.holding(decided.left_out(len(rows)))

@@ -43,7 +43,7 @@ def group_faces(
     start = start_clusters(base, known, witness.constraints, trusted=given)
     classifier = classifier or classifier_for(settings)
     loop = MergeLoop(witness, classifier, start, closed=known.left_out(len(faces)))
-    loop.run(learn=settings.uses("bootstrap"))
+    loop.run()
 
     labels = by_size(loop.clusters.label)
     return Grouping(

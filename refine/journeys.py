@@ -3,7 +3,7 @@
 import numpy as np
 
 from refine.album import Album
-from refine.arrays import Ints, Mask, consecutive, distinct
+from refine.arrays import Ints, Mask, consecutive, distinct, with_singletons
 from refine.scenes import DAY, HOUR, kilometres
 
 TOP_SPEED, POSITION_ERROR = 1000.0, 100.0
@@ -28,7 +28,7 @@ class Journeys:
         self.trusted[rows[photos[moment] > STUCK]] = False
         if faces.camera is not None:
             # A camera that makes an impossible journey itself has a wrong clock or position that day.
-            legs = self.broken(np.where(faces.camera < 0, -1 - np.arange(len(album)), faces.camera))
+            legs = self.broken(with_singletons(faces.camera))
             day = faces.camera + (faces.camera.max() + 1.0) * (album.time // DAY)
             self.trusted &= ~(np.isin(day, day[legs]) & (faces.camera >= 0))
 

@@ -49,12 +49,12 @@ class MergeLoop:
         self._made: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
         self.look_again()
 
-    def run(self, *, learn: bool) -> None:
+    def run(self) -> None:
         """Merge the surest pairs, learn from the result, lower the bar, and take a second look."""
         for bar in SURE_BARS:
             self.merge_round(bar)
         self.look_again()
-        if learn:
+        if self.witness.album.settings.uses("bootstrap"):
             closed = self.clusters.holding(self.closed)
             self.classifier.voters = train_voters(self.witness, self.clusters, self.similar, closed)
         for bar in (*FALLING_BARS, self.merge_at):

@@ -83,14 +83,15 @@ def build_space(faces: Faces) -> Space:
     copy = similarity >= COPY
     best_match = np.max(similarity, axis=1, where=~copy, initial=-1)
     length, score = good_length(faces, best_match), good_score(faces)
-    usable = passes_gate(relative_length(faces, length), relative_score(faces, score))
+    scores = relative_score(faces, score)
+    usable = passes_gate(relative_length(faces, length), scores)
     norms = Norms(
         good_length=length,
         good_score=score,
         blandness=float(bland.mean()),
         blandness_spread=float(bland.std()),
         width=float(np.median(widths)) if len(widths) else 0.0,
-        junk=junk_direction(unit, relative_score(faces, score)).tolist(),
+        junk=junk_direction(unit, scores).tolist(),
         strangers=round(float((1 / (1 + copy.sum(axis=1)))[usable & (best_match < UNMATCHED)].sum())),
     )
     return Space(faces, unit, neighbours, similarity, metric, norms)

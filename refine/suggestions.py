@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refine.arrays import Mask, chance, ranks, run_starts
+from refine.arrays import Mask, chance, places_in_runs
 from refine.loop import MergeLoop
 from refine.reasons import NOTHING, verdicts
 from refine.results import CueVerdict, Suggestion
@@ -22,7 +22,7 @@ def suggest(loop: MergeLoop, sources: Mask) -> tuple[Suggestion, ...]:
     for pairs, inputs, odds in loop.judged(sources):
         near = np.flatnonzero(odds > LEAST_LOG_ODDS)
         near = near[np.lexsort((-odds[near], pairs.a[near]))]
-        near = near[ranks(np.diff(run_starts(pairs.a[near]), append=len(near)))[1] < FOR_EACH]
+        near = near[places_in_runs(pairs.a[near]) < FOR_EACH]
         found.append((pairs.a[near], pairs.b[near], chance(odds[near]), inputs[near]))
     if not found:
         return ()
