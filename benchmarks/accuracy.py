@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from benchmarks.heldout import held_out
 from benchmarks.markdown import table
-from pipeline.config import load_config
+from facekin.pipeline.config import load_config
 from refine.arrays import Ints, Mask, with_singletons
 from refine.grouping import group_faces
 from refine.metrics import UNSCORED, Scores

@@ -19,7 +19,7 @@ class NoBrowserError(Exception):
 @contextmanager
 def serving(library: Path, *options: str) -> Iterator[str]:
     """The address of the review page."""
-    command = [sys.executable, "-m", "pipeline.cli", "review", "--no-browser", "--library", library, *options]
+    command = [sys.executable, "-m", "facekin", "review", "--no-browser", "--library", library, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             if not (url := server.stdout.readline().strip()):

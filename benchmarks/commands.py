@@ -18,7 +18,7 @@ from PIL import Image
 from benchmarks import markdown
 from benchmarks.browser import serving
 from benchmarks.libraries import add_table, big_table, timed
-from pipeline.library import Library
+from facekin.pipeline.library import Library
 
 SMALL = 1_000
 

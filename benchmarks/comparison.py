@@ -20,15 +20,17 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import confidence, markdown
 from benchmarks.heldout import held_out
-from pipeline.evaluation import tuning
-from pipeline.evaluation.settings import StudySettings
-from pipeline.evaluation.study import study_results
-from refine import baselines, metrics, neighbours
+from facekin.pipeline.evaluation import tuning
+from facekin.pipeline.evaluation.settings import StudySettings
+from facekin.pipeline.evaluation.study import study_results
+from refine import metrics
 from refine.arrays import Ints
 from refine.bases import BASES
-from refine.classifier import Classifier
+from refine.classifier.odds import Classifier
+from refine.evaluation import baselines
 from refine.grouping import group_faces
 from refine.settings import Settings
+from refine.similarity import neighbours
 from scripts.prior.tables import labelled
 from scripts.train_gcn import LFW, ROOT
 

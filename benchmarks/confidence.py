@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import markdown
-from pipeline.tables.faces import read_faces
+from facekin.pipeline.tables.faces import read_faces
 from refine.arrays import Ints
 from refine.bases.confidence_gcn import enhance
 from refine.bases.confidence_graph import communities
 from refine.bases.edges import CIRCLE, Edges, Lists, determine, fuse, neighbour_lists, overlap, select
 from refine.faces import Faces
 from refine.metrics import UNSCORED, score
-from refine.space import build_space
+from refine.similarity.space import build_space
 from scripts.train_gcn import LFW, is_training
 
 STAGES = ("Similarity alone", "+ fusion", "+ neighbour determination", "+ GCN")

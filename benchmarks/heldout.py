@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from refine.classifier import Classifier, classifier_for
-from refine.network import Network
+from refine.classifier.network import Network
+from refine.classifier.odds import Classifier, classifier_for
 from refine.settings import Settings
 from scripts.prior.tables import FOLDS
 from scripts.prior.training import priors

@@ -12,8 +12,8 @@ import pandas as pd
 
 from benchmarks import markdown
 from benchmarks.libraries import add_table, big_table, timed
-from pipeline.grouping import regroup
-from pipeline.library import Library
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
 from refine.metrics import score, truth_codes
 
 

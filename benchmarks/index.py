@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks import markdown
 from benchmarks.libraries import big_table
 from refine.arrays import Floats, unit_rows
-from refine.exact import largest, most_similar
 from refine.index import FaceIndex, IndexSettings
+from refine.similarity.exact import largest, most_similar
 
 K = 10
 QUERIES = 1000

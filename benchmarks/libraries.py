@@ -18,13 +18,13 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from features.face_model import FaceModel
-from features.records import CaptureTime, Metadata
-from pipeline.grouping import regroup
-from pipeline.library import Library
-from pipeline.library.locations import Location, put_location, settle_contexts
-from pipeline.library.photos import MeasuredFace, MeasuredPhoto, add_face, put_photo
-from pipeline.scan.model import adopt_model
+from facekin.features.models.face_model import FaceModel
+from facekin.features.records import CaptureTime, Metadata
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.scanned.locations import Location, put_location, settle_contexts
+from facekin.pipeline.library.scanned.photos import MeasuredFace, MeasuredPhoto, add_face, put_photo
+from facekin.pipeline.scan.model import adopt_model
 
 BIG_TABLE = Path(__file__).resolve().parents[2] / "shared" / "tools" / "big_table.py"
 
@@ -72,7 +72,7 @@ def add_table(library: Library, table: pd.DataFrame, photos: Path) -> pd.Series:
 def timed(*arguments: object) -> float:
     """The seconds that a facekin command takes in a process of its own."""
     start = time.perf_counter()
-    done = subprocess.run([sys.executable, "-m", "pipeline.cli", *map(str, arguments)], capture_output=True)
+    done = subprocess.run([sys.executable, "-m", "facekin", *map(str, arguments)], capture_output=True)
     if done.returncode:
         raise RuntimeError(f"facekin {arguments[0]} failed: {done.stderr.decode()}")
     return time.perf_counter() - start

@@ -49,7 +49,7 @@ def measured(*command: object) -> tuple[float, float, float]:
 
 def facekin(path: Path, folder: Path) -> tuple[float, float, float]:
     options = ("--out", folder / "people.parquet", "--truth-column", "person", "--json")
-    return measured("-m", "pipeline.cli", "refine", path, *options)
+    return measured("-m", "facekin", "refine", path, *options)
 
 
 def hard_tables(path: Path, folder: Path) -> dict[str, Path]:

@@ -21,9 +21,9 @@ from PIL import ExifTags, Image
 from benchmarks import markdown
 from benchmarks.browser import chromium, serving
 from benchmarks.libraries import add_table, big_table, timed
-from pipeline.grouping import regroup
-from pipeline.library import Library
-from pipeline.library.people import list_people
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import list_people
 
 PHOTOS_A_TURN = 4
 TARGET_MS = 200

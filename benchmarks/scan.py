@@ -24,9 +24,9 @@ import pandas as pd
 from PIL import Image
 
 from benchmarks import markdown
-from features.face_model import FaceModel
-from features.model_files import SFACE, YUNET, prepare
-from pipeline.scan.pool import ONE_THREAD, available_cores
+from facekin.features.models.face_model import FaceModel
+from facekin.features.models.files import SFACE, YUNET, prepare
+from facekin.pipeline.scan.pool import ONE_THREAD, available_cores
 from scripts.fetch_test_models import fetch
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -42,7 +42,7 @@ KINDS = {
 ENCODED = 8
 """Photos that are turned into HEIC and DNG. That is slow, so each is then saved several times."""
 MEASURES = ("Photos/s", "CPU ms a photo", "Peak MB", "Faces", "Labelled found")
-FACEKIN = [sys.executable, "-m", "pipeline.cli"]
+FACEKIN = [sys.executable, "-m", "facekin"]
 
 
 class Timing(NamedTuple):
@@ -97,7 +97,7 @@ def make_photos(kind: str, count: int, enlarged: Path, folder: Path) -> None:
 
 def write_peer_models(models: Path, yunet: Path, sface: Path) -> None:
     """The same networks with float weights, which OpenCV needs. facekin's own are made ready too."""
-    from features.fold import Graph
+    from facekin.features.models.fold import Graph
 
     yunet.write_bytes(Graph(models / YUNET.name).to_bytes([1, 3, "height", "width"]))
     sface.write_bytes(Graph(models / SFACE.name).to_bytes([1, 3, 112, 112]))

@@ -7,19 +7,19 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from features.arrays import Floats
-from features.clothing import clothing
-from features.decode import decode
-from features.detections import Detection
-from features.errors import UnreadablePhotoError
-from features.face_model import FaceModel
-from features.head import head
-from features.metadata import read_metadata
-from features.model_files import prepare
-from features.pyramid import Pyramid
-from features.records import Box, Face, Photo
-from features.scene import scene
-from features.thumbnail import thumbnail
+from facekin.features.appearance.backdrop import scene
+from facekin.features.appearance.clothing import clothing
+from facekin.features.appearance.head import head
+from facekin.features.appearance.thumbnail import thumbnail
+from facekin.features.arrays import Floats
+from facekin.features.decoding.decode import decode
+from facekin.features.decoding.pyramid import Pyramid
+from facekin.features.detection.detections import Detection
+from facekin.features.errors import UnreadablePhotoError
+from facekin.features.metadata.tags import read_metadata
+from facekin.features.models.face_model import FaceModel
+from facekin.features.models.files import prepare
+from facekin.features.records import Box, Face, Photo
 
 ENOUGH_PIXELS = 1_400_000
 """The least a large photo is reduced to: about a 1600 px view."""
@@ -80,13 +80,13 @@ class Measurer:
 def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embedder]:
     if model.name == "facenet":
         weights = prepare(model).embedder
-        from features.facenet import FaceNetEmbedder, MtcnnFinder
+        from facekin.features.models.facenet import FaceNetEmbedder, MtcnnFinder
 
         return MtcnnFinder(threads), FaceNetEmbedder(weights)
-    from features.arcface import ArcFaceEmbedder
-    from features.finder import Finder
-    from features.runtime import Network, gpu_providers
-    from features.yunet import YuNet
+    from facekin.features.detection.finder import Finder
+    from facekin.features.models.arcface import ArcFaceEmbedder
+    from facekin.features.models.runtime import Network, gpu_providers
+    from facekin.features.models.yunet import YuNet
 
     files = prepare(model, gpu=bool(gpu_providers()))
     assert files.detector is not None

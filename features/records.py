@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from features.arrays import Floats
+    from facekin.features.arrays import Floats
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in upright pixels of the original."""

@@ -10,12 +10,12 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from features.errors import ModelError
-from features.face_model import FaceModel
-from pipeline.errors import UsageError, UserError
-from pipeline.evaluation.settings import StudySettings
-from pipeline.files import expanded
-from pipeline.scan.settings import ScanSettings
+from facekin.features.errors import ModelError
+from facekin.features.models.face_model import FaceModel
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.evaluation.settings import StudySettings
+from facekin.pipeline.files import expanded
+from facekin.pipeline.scan.settings import ScanSettings
 from refine.settings import Settings
 
 LARGEST_FILE = 1 << 20
@@ -54,9 +54,7 @@ def load_config(source: str | Path | None) -> Config:
 
 
 def presets() -> dict[str, Path]:
-    root = Path(__file__).parent.parent
-    installed = root / "facekin_presets"
-    folder = installed if installed.is_dir() else root / "configs"
+    folder = Path(__file__).resolve().parent.parent / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 

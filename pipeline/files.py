@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from pipeline.errors import UserError
+from facekin.pipeline.errors import UserError
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:

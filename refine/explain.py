@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from refine.album import build_album
 from refine.arrays import Ints, chance, distinct, with_singletons
-from refine.calibration import Calibration
-from refine.candidates import candidates, similar_clusters
-from refine.classifier import classifier_for
-from refine.clusters import Clusters
-from refine.constraints import Objections
-from refine.evidence import Witness
+from refine.classifier.calibration import Calibration
+from refine.classifier.odds import classifier_for
+from refine.constraints.rules import Objections
+from refine.context.album import build_album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Pairs
 from refine.faces import Faces, Known
-from refine.pairs import Pairs
-from refine.reasons import verdicts
+from refine.merging.candidates import candidates, similar_clusters
+from refine.merging.evidence import Witness
+from refine.merging.reasons import verdicts
+from refine.merging.vicinity import Vicinity
 from refine.results import CueVerdict, Explanation
 from refine.settings import Settings
-from refine.vicinity import Vicinity
 
 WHOLE_BELOW, SEARCHED = 5000, 100
 """A larger album is cut down to the vicinity of this many faces of each side, which shifts the odds."""

@@ -34,6 +34,8 @@ class Faces:
     score: Floats | None = None
     """The detector's confidence, 0 to 1."""
     clothing: Floats | None = None
+    appearance: Floats | None = None
+    """A learnt descriptor: its first half describes the head, and its second half the upper body."""
     attributes: Floats | None = None
     scene: Floats | None = None
     """The look of the face's photo."""
@@ -58,9 +60,11 @@ class Known:
     """(m, 2) rows of faces that are two people."""
     excluded: Mask | None = None
     """Faces to leave ungrouped, such as false detections."""
+    born: Floats | None = None
+    """Seconds since 1970 at which each face's person was born, NaN if unknown. No earlier photo is theirs."""
 
     def check(self, count: int) -> None:
-        for name in ("name", "same", "excluded"):
+        for name in ("name", "same", "excluded", "born"):
             if (column := getattr(self, name)) is not None and len(column) != count:
                 raise InputError(f"known {name} has {len(column)} rows, but there are {count} faces")
         if ((self.different < 0) | (self.different >= count)).any():

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from refine.album import build_album
 from refine.arrays import Ints, by_size, with_singletons
 from refine.bases import base_clusters
-from refine.calibration import Calibration
-from refine.classifier import Classifier, classifier_for
+from refine.classifier.calibration import Calibration
+from refine.classifier.odds import Classifier, classifier_for
+from refine.context.album import build_album
 from refine.errors import InputError
-from refine.evidence import Witness
 from refine.faces import Faces, Known
-from refine.loop import MergeLoop
+from refine.merging.evidence import Witness
+from refine.merging.loop import MergeLoop
+from refine.merging.start import start_clusters
+from refine.merging.suggestions import suggest
 from refine.results import Grouping
 from refine.settings import Settings
-from refine.space import build_space
-from refine.start import start_clusters
-from refine.suggestions import suggest
+from refine.similarity.space import build_space
 
 
 def group_faces(

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from refine.album import build_album
 from refine.arrays import Ints, Mask, by_size, united, with_singletons
-from refine.calibration import Calibration
-from refine.classifier import classifier_for
-from refine.evidence import Witness
+from refine.classifier.calibration import Calibration
+from refine.classifier.odds import classifier_for
+from refine.context.album import build_album
 from refine.faces import Faces, Known
-from refine.loop import MergeLoop
+from refine.merging.evidence import Witness
+from refine.merging.loop import MergeLoop
+from refine.merging.start import start_clusters
+from refine.merging.suggestions import suggest
+from refine.merging.vicinity import Vicinity
 from refine.results import Grouping, Merges
 from refine.settings import Settings
-from refine.start import start_clusters
-from refine.suggestions import suggest
-from refine.vicinity import Vicinity
 
 
 def extend_grouping(

@@ -10,7 +10,7 @@ import numpy as np
 
 from refine.arrays import Floats, Ints, unit_rows
 from refine.errors import InputError
-from refine.leaves import make_leaves
+from refine.similarity.leaves import make_leaves
 
 COSINE = faiss.METRIC_INNER_PRODUCT
 CODE_BITS = 4

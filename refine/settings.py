@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from refine.errors import InputError
 
+METHOD_VERSION = 1
+"""Raised by any change that makes a stored grouping or calibration stale."""
+
 CUES = ("scene", "cooccurrence", "clothing", "attributes", "age", "constraints")
 LEARNERS = ("prior", "bootstrap")
 

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.tables.faces import read_faces
+from facekin.pipeline.tables.faces import read_faces
 from refine.arrays import Floats, Ints, Mask, unit_rows
 from refine.bases.confidence_gcn import LAYERS, SCALE, WEIGHTS_FILE, Array, Graph, forward
 from refine.bases.edges import neighbour_lists
 from refine.faces import Faces
-from refine.leaves import rows_by_label
-from refine.space import build_space
+from refine.similarity.leaves import rows_by_label
+from refine.similarity.space import build_space
 
 ROOT = Path(__file__).resolve().parents[1]
 LFW = ROOT.parent / "shared" / "data" / "tables" / "lfw.parquet"

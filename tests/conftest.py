@@ -21,8 +21,8 @@ def models(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def measurer(models):
-    from features.face_model import FaceModel
-    from features.measure import Measurer
+    from facekin.features.measure import Measurer
+    from facekin.features.models.face_model import FaceModel
 
     return Measurer(FaceModel(folder=models))
 

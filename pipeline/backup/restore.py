@@ -4,13 +4,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.backup.contents import Backup, SavedFace
-from pipeline.interchange.areas import Area, match_areas
-from pipeline.library import Library, erasing, restoring
-from pipeline.library.forgotten import erased, is_forgotten
-from pipeline.library.locations import paths_of
-from pipeline.library.log import Decision
-from pipeline.library.photos import MeasuredFace, StoredPhoto, add_face, faces_of
+from facekin.pipeline.areas import Area, match_areas
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import erasing, restoring
+from facekin.pipeline.library.decisions.log import Decision
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace
+from facekin.pipeline.library.scanned.forgotten import erased, is_forgotten
+from facekin.pipeline.library.scanned.locations import paths_of
+from facekin.pipeline.library.scanned.photos import MeasuredFace, StoredPhoto, add_face, faces_of
 
 
 class Restored(NamedTuple):
@@ -84,11 +85,11 @@ def _measure(
     models: Path | None,
     workers: int | None,
 ) -> list[tuple[StoredPhoto, SavedFace, MeasuredFace]]:
-    from features.model_files import prepare
-    from pipeline.scan.examine import Examiner, Job, Measured
-    from pipeline.scan.model import chosen_model
-    from pipeline.scan.pool import LocalPool, available_cores
-    from pipeline.scan.settings import ScanSettings
+    from facekin.features.models.files import prepare
+    from facekin.pipeline.scan.examine import Examiner, Job, Measured
+    from facekin.pipeline.scan.model import chosen_model
+    from facekin.pipeline.scan.pool import LocalPool, available_cores
+    from facekin.pipeline.scan.settings import ScanSettings
 
     model = chosen_model(library, folder=models)
     prepare(model)

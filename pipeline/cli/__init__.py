@@ -1,5 +1,5 @@
 """The command line."""
 
-from pipeline.cli.app import main
+from facekin.pipeline.cli.app import main
 
 __all__ = ["main"]

@@ -10,10 +10,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from features.errors import ModelError, UnreadablePhotoError
-from pipeline.cli.registry import COMMANDS
-from pipeline.cli.terminal import note
-from pipeline.errors import UsageError, UserError
+from facekin.features.errors import ModelError, UnreadablePhotoError
+from facekin.pipeline.cli.registry import COMMANDS
+from facekin.pipeline.cli.terminal import note
+from facekin.pipeline.errors import UsageError, UserError
 from refine.errors import InputError
 
 
@@ -54,7 +54,7 @@ def _app(chosen: str) -> typer.Typer:
     app.callback()(_root)
     for name in [chosen] if chosen in COMMANDS else COMMANDS:
         module, attribute = COMMANDS[name].split(":")
-        command = getattr(import_module(f"pipeline.cli.{module}"), attribute)
+        command = getattr(import_module(f"facekin.pipeline.cli.{module}"), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.terminal import note, say
-from pipeline.errors import UsageError, UserError
-from pipeline.files import expanded, replacing
-from pipeline.grouping import regroup
-from pipeline.wording import counted
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.terminal import note, say
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.files import expanded, replacing
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.wording import counted
 
 
 @library_command
@@ -24,8 +24,8 @@ def backup(
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it is an earlier backup.")] = False,
 ) -> None:
     """Write your decisions to one plain file."""
-    from pipeline.backup.contents import read_backup, to_json
-    from pipeline.library.saving import collect_backup
+    from facekin.pipeline.backup.file import read_backup, to_json
+    from facekin.pipeline.library.decisions.saving import collect_backup
 
     if file and out:
         raise UsageError("give the file once")
@@ -57,8 +57,8 @@ def restore(
     ] = False,
 ) -> None:
     """Apply a backup's decisions to the scanned photos."""
-    from pipeline.backup import restore as applying
-    from pipeline.backup.contents import read_backup
+    from facekin.pipeline.backup import restore as applying
+    from facekin.pipeline.backup.file import read_backup
 
     saved = read_backup(expanded(file))
     with shared.open() as library, library.lock("scan"), library.lock("group", note):

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import JsonOption, Shared, library_command
-from pipeline.cli.terminal import print_json, print_table, say
-from pipeline.errors import UsageError, UserError
-from pipeline.library import decisions, history
-from pipeline.library.log import Decision
-from pipeline.library.people import find_person
+from facekin.pipeline.cli.options import JsonOption, Shared, library_command
+from facekin.pipeline.cli.terminal import print_json, print_table, say
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.library.decisions import actions, history
+from facekin.pipeline.library.decisions.log import Decision
+from facekin.pipeline.library.people import find_person
 
 DECISIONS_SHOWN = 50
 
@@ -30,11 +30,11 @@ def name(
     with shared.open() as library, library.writing():
         who = find_person(library, person).id
         try:
-            decision = decisions.name_person(library, who, new_name)
-        except decisions.NameTakenError as taken:
+            decision = actions.name_person(library, who, new_name)
+        except actions.NameTakenError as taken:
             if not merging:
                 raise UserError(f"{taken}. If they are one person, add --merge") from taken
-            decision = decisions.merge_people(library, [taken.person.id, who])
+            decision = actions.merge_people(library, [taken.person.id, who])
     _report(decision)
 
 
@@ -44,7 +44,7 @@ def merge(shared: Shared, people: People) -> None:
     if len(people) < 2:
         raise UsageError("merge takes at least two people")
     with shared.open() as library, library.writing():
-        decision = decisions.merge_people(library, [find_person(library, each).id for each in people])
+        decision = actions.merge_people(library, [find_person(library, each).id for each in people])
     _report(decision)
 
 
@@ -56,7 +56,7 @@ def ignore(
 ) -> None:
     """Hide strangers, in later photos too."""
     with shared.open() as library, library.writing():
-        decision = decisions.ignore_people(
+        decision = actions.ignore_people(
             library, [find_person(library, each).id for each in people], not stop
         )
     _report(decision)

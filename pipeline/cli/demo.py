@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import JsonOption
-from pipeline.cli.terminal import print_json, print_table, say
-from pipeline.imports import load_lightgbm_alone
+from facekin.pipeline.cli.options import JsonOption
+from facekin.pipeline.cli.terminal import print_json, print_table, say
+from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 
 
 def demo(
@@ -20,11 +20,11 @@ def demo(
 ) -> None:
     """Show before and after on a simulated album; needs no download."""
     load_lightgbm_alone()
-    from pipeline.errors import UsageError
-    from pipeline.evaluation.dataset import Dataset
-    from pipeline.evaluation.runs import before_and_after
-    from pipeline.evaluation.tuning import Baselines
-    from pipeline.tables.write import PARQUET, write_table
+    from facekin.pipeline.errors import UsageError
+    from facekin.pipeline.evaluation.dataset import Dataset
+    from facekin.pipeline.evaluation.runs import before_and_after
+    from facekin.pipeline.evaluation.tuning import Baselines
+    from facekin.pipeline.tables.write import PARQUET, write_table
     from refine.settings import Settings
     from refine.simulate import simulate_album
 

@@ -7,15 +7,16 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.terminal import note, plain, say
-from pipeline.errors import UsageError, UserError
-from pipeline.files import real_path
-from pipeline.grouping import regroup
-from pipeline.library import Library, erasing
-from pipeline.library.changes import unplaced_faces
-from pipeline.library.people import find_person
-from pipeline.wording import counted
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.terminal import note, plain, say
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.files import real_path
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.changes import unplaced_faces
+from facekin.pipeline.library.decisions import erasing
+from facekin.pipeline.library.people import find_person
+from facekin.pipeline.wording import counted
 
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
@@ -107,7 +108,7 @@ def prune(
     yes: YesOption = False,
 ) -> None:
     """Drop the photos whose files no longer exist."""
-    from pipeline.scan.plan import has_vanished
+    from facekin.pipeline.scan.plan import has_vanished
 
     with shared.open() as library, library.lock("scan"), library.lock("group"):
         within = [real_path(folder) for folder in folders or ()]

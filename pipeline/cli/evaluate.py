@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from features.face_model import FaceModel
-from pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
-from pipeline.cli.tabular import (
+from facekin.features.models.face_model import FaceModel
+from facekin.pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
+from facekin.pipeline.cli.tabular import (
     BaseColumnOption,
     BaseOption,
     CostOption,
@@ -21,17 +21,17 @@ from pipeline.cli.tabular import (
     print_results,
     with_options,
 )
-from pipeline.cli.terminal import note, print_json, say
-from pipeline.config import Config, load_config
-from pipeline.errors import UsageError, UserError
-from pipeline.evaluation.settings import StudySettings
-from pipeline.imports import load_lightgbm_alone
-from pipeline.library import Library
-from pipeline.wording import counted
+from facekin.pipeline.cli.terminal import note, print_json, say
+from facekin.pipeline.config import Config, load_config
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.evaluation.settings import StudySettings
+from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
+from facekin.pipeline.library import Library
+from facekin.pipeline.wording import counted
 
 if TYPE_CHECKING:
-    from pipeline.evaluation.dataset import Result
-    from pipeline.scan.run import Scan
+    from facekin.pipeline.evaluation.dataset import Result
+    from facekin.pipeline.scan.run import Scan
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
@@ -80,11 +80,11 @@ def evaluate(
 ) -> None:
     """Score the grouping of a labelled table or folder, beside face-only baselines."""
     load_lightgbm_alone()
-    from pipeline.evaluation import runs
-    from pipeline.evaluation.dataset import Dataset
-    from pipeline.evaluation.tuning import Baselines
-    from pipeline.tables.faces import read_faces, truth_of
-    from pipeline.tables.known import read_base
+    from facekin.pipeline.evaluation import runs
+    from facekin.pipeline.evaluation.dataset import Dataset
+    from facekin.pipeline.evaluation.tuning import Baselines
+    from facekin.pipeline.tables.faces import read_faces, truth_of
+    from facekin.pipeline.tables.known import read_base
 
     chosen = load_config(config)
     settings = with_options(chosen.group, base, base_column, without, wrong_merge_cost)
@@ -99,7 +99,7 @@ def evaluate(
 
     start = None
     if data.is_dir():
-        from pipeline.evaluation.folder import read_folder
+        from facekin.pipeline.evaluation.folder import read_folder
 
         _refuse("a folder", embeddings=embeddings, base_column=base_column, date_order=date_order)
         with _scanning(chosen, cache, face_model, models, workers) as (library, scan):
@@ -124,11 +124,11 @@ def evaluate(
 
     report: dict[str, Any] = {"data": data, **dataset.summary()}
     if design and dataset.truth is not None:
-        from pipeline.evaluation.study import study_results
+        from facekin.pipeline.evaluation.study import study_results
 
         samples, results = study_results(dataset, dataset.truth, design, settings)
         if plot:
-            from pipeline.evaluation.plots import plot_knees
+            from facekin.pipeline.evaluation.plots import plot_knees
 
             plot_knees(samples, plot)
     else:
@@ -137,7 +137,7 @@ def evaluate(
         if ablation:
             results += _gather(runs.ablate(dataset, settings, start), True)
         if plot:
-            from pipeline.evaluation.plots import plot_curves
+            from facekin.pipeline.evaluation.plots import plot_curves
 
             note("Refining at each cost of a wrong merge, for the plot")
             curves = runs.curves(baselines, settings, start)
@@ -158,9 +158,9 @@ def _scanning(
     config: Config, cache: Path | None, face_model: str | None, models: Path | None, workers: int | None
 ) -> Iterator[tuple[Library, "Scan"]]:
     """A library apart from the user's own, and the scan that fills it."""
-    from pipeline.cli.scan_progress import showing_progress
-    from pipeline.scan.model import chosen_model
-    from pipeline.scan.run import Scan
+    from facekin.pipeline.cli.scan_progress import showing_progress
+    from facekin.pipeline.scan.model import chosen_model
+    from facekin.pipeline.scan.run import Scan
 
     with (
         TemporaryDirectory(prefix="facekin-") as scratch,

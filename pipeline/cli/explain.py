@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import JsonOption, Shared, library_command
-from pipeline.cli.terminal import print_json, print_table, say
-from pipeline.explaining import Comparison, compare, find_side
+from facekin.pipeline.cli.options import JsonOption, Shared, library_command
+from facekin.pipeline.cli.terminal import print_json, print_table, say
+from facekin.pipeline.grouping.explaining import Comparison, compare, find_side
 
 UNLIKELY = 0.1
 """Below this chance the cues speak against a merge, rather than fail to speak for it."""

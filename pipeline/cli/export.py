@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.scan import note_warnings
-from pipeline.cli.terminal import note, say
-from pipeline.errors import UsageError, UserError
-from pipeline.export.people import people_in
-from pipeline.files import expanded, replacing
-from pipeline.library import Library, exports
-from pipeline.wording import counted
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.scan import note_warnings
+from facekin.pipeline.cli.terminal import note, say
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.export.people import people_in
+from facekin.pipeline.files import expanded, replacing
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.queries import exports
+from facekin.pipeline.wording import counted
 
 if TYPE_CHECKING:
-    from pipeline.export.outcome import Outcome
+    from facekin.pipeline.export.outcome import Outcome
 
 export = typer.Typer(
     help="Write faces, photos, XMP sidecars, a folder per person or a graph.",
@@ -63,7 +64,7 @@ def xmp(
     dry_run: DryRunOption = False,
 ) -> None:
     """Names as face regions in XMP sidecars, for other photo programs."""
-    from pipeline.export.xmp import export_xmp
+    from facekin.pipeline.export.xmp import export_xmp
 
     if out and out.is_file():
         raise UsageError(f"{out} is a file; --out takes a folder")
@@ -85,7 +86,7 @@ def folders(
     dry_run: DryRunOption = False,
 ) -> None:
     """A folder for each person, of links to their photos or copies."""
-    from pipeline.export.folders import FolderExport
+    from facekin.pipeline.export.folders import FolderExport
 
     with shared.open() as library:
         files = exports.files_with_faces(library)
@@ -109,7 +110,7 @@ def graph(
     """Who appears with whom, as GraphML."""
     from networkx import write_graphml
 
-    from pipeline.export.graph import people_graph
+    from facekin.pipeline.export.graph import people_graph
 
     if out and out.suffix.lower() not in (".graphml", ".xml"):
         raise UsageError(f"{out}: the name must end in .graphml or .xml")
@@ -124,7 +125,7 @@ def graph(
 
 
 def _table(shared: Shared, query: Callable[[Library], dict[str, list[Any]]], out: Path | None) -> None:
-    from pipeline.export.tables import export_table
+    from facekin.pipeline.export.tables import export_table
 
     with shared.open() as library:
         columns = query(library)

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from features.errors import UnreadablePhotoError
-from pipeline.cli.options import JsonOption, Shared, library_command
-from pipeline.cli.terminal import note, plain, print_json, print_table, say
-from pipeline.errors import UserError
-from pipeline.files import expanded
-from pipeline.library import Library, browse
-from pipeline.library.people import find_person
+from facekin.features.errors import UnreadablePhotoError
+from facekin.pipeline.cli.options import JsonOption, Shared, library_command
+from facekin.pipeline.cli.terminal import note, plain, print_json, print_table, say
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.files import expanded
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import find_person
+from facekin.pipeline.library.queries import browse
 
 if TYPE_CHECKING:
-    from pipeline.search.faces import Match
+    from facekin.pipeline.search.faces import Match
 
 
 @library_command
@@ -37,7 +38,7 @@ def photos(
     as_json: JsonOption = False,
 ) -> None:
     """Print the paths of photos, by who is in them and when, oldest first."""
-    from pipeline.search.photos import photo_filter
+    from facekin.pipeline.search.photos import photo_filter
 
     with shared.open() as library, library.reading():
         wanted = photo_filter([find_person(library, person).id for person in people or ()], since, until)
@@ -73,7 +74,7 @@ def search(
     """List the people and photos that match the faces in an image."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from pipeline.search.measuring import Measuring
+    from facekin.pipeline.search.measuring import Measuring
 
     data = _read(expanded(image))
     measuring = Measuring(shared.config.face_model, shared.models)
@@ -81,8 +82,8 @@ def search(
         model = measuring.model(library)
         # The worker loads its networks while this process loads the index.
         measured = threads.submit(measuring.faces, model, data)
-        from pipeline.search.faces import MATCH_AT, match_faces
-        from pipeline.search.stored_index import StoredIndex
+        from facekin.pipeline.search.faces import MATCH_AT, match_faces
+        from facekin.pipeline.search.stored_index import StoredIndex
 
         index = StoredIndex(note).current(library)
         try:
@@ -101,7 +102,7 @@ def search(
 
 
 def _read(image: Path) -> bytes:
-    from features.formats import MAX_FILE_BYTES
+    from facekin.features.decoding.formats import MAX_FILE_BYTES
 
     if not image.is_file():
         raise UserError(f"{image} is not a file" if image.exists() else f"there is no file {image}")

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.listing import print_people
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.terminal import note, say
-from pipeline.grouping import Extent, last_settings, regroup
-from pipeline.library import Library
-from pipeline.library.people import list_people
-from pipeline.library.summary import counts
-from pipeline.wording import counted
+from facekin.pipeline.cli.listing import print_people
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.terminal import note, say
+from facekin.pipeline.grouping.regroup import Extent, last_settings, regroup
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import list_people
+from facekin.pipeline.library.queries.summary import counts
+from facekin.pipeline.wording import counted
 from refine.settings import Settings
 
 PEOPLE_SHOWN = 15

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import JsonOption, Shared, library_command
-from pipeline.cli.terminal import note, print_json, print_table, say
-from pipeline.grouping import is_current
-from pipeline.library.forgotten import forgotten_folders
-from pipeline.library.people import Person, list_people
-from pipeline.library.summary import SkippedFile, counts, skipped_files
-from pipeline.wording import counted
+from facekin.pipeline.cli.options import JsonOption, Shared, library_command
+from facekin.pipeline.cli.terminal import note, print_json, print_table, say
+from facekin.pipeline.grouping.regroup import is_current
+from facekin.pipeline.library.people import Person, list_people
+from facekin.pipeline.library.queries.summary import SkippedFile, counts, skipped_files
+from facekin.pipeline.library.scanned.forgotten import forgotten_folders
+from facekin.pipeline.wording import counted
 
 SKIPPED_SHOWN = 20
 

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Concatenate
 
 import typer
 
-from pipeline.config import Config, load_config
-from pipeline.files import expanded
-from pipeline.library import Library, default_folder
+from facekin.pipeline.config import Config, load_config
+from facekin.pipeline.files import expanded
+from facekin.pipeline.library import Library, default_folder
 
 LibraryOption = Annotated[
     Path | None,

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import ConfigOption, JsonOption, WorkersOption
-from pipeline.cli.tabular import (
+from facekin.pipeline.cli.options import ConfigOption, JsonOption, WorkersOption
+from facekin.pipeline.cli.tabular import (
     BaseColumnOption,
     BaseOption,
     CostOption,
@@ -16,10 +16,10 @@ from pipeline.cli.tabular import (
     print_results,
     with_options,
 )
-from pipeline.cli.terminal import note, print_json, say
-from pipeline.config import load_config
-from pipeline.imports import load_lightgbm_alone
-from pipeline.wording import counted
+from facekin.pipeline.cli.terminal import note, print_json, say
+from facekin.pipeline.config import load_config
+from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
+from facekin.pipeline.wording import counted
 
 SCORES = ("precision", "recall", "f", "pairwise_f", "merges_left")
 
@@ -54,11 +54,11 @@ def refine(
     load_lightgbm_alone()
     from threadpoolctl import threadpool_limits
 
-    from pipeline.evaluation.dataset import Dataset, Result
-    from pipeline.tables.faces import read_faces
-    from pipeline.tables.known import read_base, read_known
-    from pipeline.tables.people import people_table, suggestions_table
-    from pipeline.tables.write import check_table_path, refuse_overwriting, write_table
+    from facekin.pipeline.evaluation.dataset import Dataset, Result
+    from facekin.pipeline.tables.faces import read_faces
+    from facekin.pipeline.tables.known import read_base, read_known
+    from facekin.pipeline.tables.people import people_table, suggestions_table
+    from facekin.pipeline.tables.write import check_table_path, refuse_overwriting, write_table
     from refine.grouping import group_faces
 
     settings = with_options(load_config(config).group, base, base_column, without, wrong_merge_cost)

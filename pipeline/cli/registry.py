@@ -1,7 +1,7 @@
 """Every command, in the order of `--help`.
 
-Each is `module:name` under `pipeline.cli`, where the name is a function, or a `typer.Typer` for a command
-with subcommands. `--help` imports all these modules, so they import numerical libraries inside functions.
+Each is `module:name` in this folder, where the name is a function, or a `typer.Typer` for a command with
+subcommands. `--help` imports all these modules, so they import numerical libraries inside functions.
 """
 
 COMMANDS = {

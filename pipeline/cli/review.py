@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.terminal import note, say
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.terminal import note, say
 from refine.settings import Settings
 
 
@@ -22,10 +22,10 @@ def review(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Name, merge and correct people in your browser."""
-    from pipeline.review.backend import Backend
-    from pipeline.review.regrouper import Regrouper
-    from pipeline.review.server import serve
-    from pipeline.search.measuring import Measuring
+    from facekin.pipeline.review.backend import Backend
+    from facekin.pipeline.review.regrouper import Regrouper
+    from facekin.pipeline.review.server import serve
+    from facekin.pipeline.search.measuring import Measuring
 
     def ready(url: str) -> None:
         say(url)

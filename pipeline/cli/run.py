@@ -1,8 +1,8 @@
 """From a folder of photos to people."""
 
-from pipeline.cli.group import FullOption, group_and_show
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.scan import (
+from facekin.pipeline.cli.group import FullOption, group_and_show
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.scan import (
     ExcludeOption,
     FaceModelOption,
     PhotosArgument,

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeline.cli.options import Shared, library_command
-from pipeline.cli.terminal import note, say
-from pipeline.errors import UserError
-from pipeline.files import real_path
-from pipeline.library import Library
-from pipeline.wording import counted
+from facekin.pipeline.cli.options import Shared, library_command
+from facekin.pipeline.cli.terminal import note, say
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.files import real_path
+from facekin.pipeline.library import Library
+from facekin.pipeline.wording import counted
 
 if TYPE_CHECKING:
-    from pipeline.scan.report import Report
+    from facekin.pipeline.scan.report import Report
 
 PhotosArgument = Annotated[
     list[Path],
@@ -80,9 +80,9 @@ def scan_with_progress(
     retry: bool = False,
 ) -> "Report":
     """Scans, and prints what was done."""
-    from pipeline.cli.scan_progress import showing_progress
-    from pipeline.scan.model import chosen_model
-    from pipeline.scan.run import Scan
+    from facekin.pipeline.cli.scan_progress import showing_progress
+    from facekin.pipeline.scan.model import chosen_model
+    from facekin.pipeline.scan.run import Scan
 
     model = chosen_model(library, shared.config.face_model, face_model, shared.models)
     settings = replace(shared.config.scan, exclude=(*shared.config.scan.exclude, *(exclude or ())))

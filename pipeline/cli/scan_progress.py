@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from pipeline.cli.terminal import note
-from pipeline.scan.run import Listener
+from facekin.pipeline.cli.terminal import note
+from facekin.pipeline.scan.run import Listener
 
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 5.0

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from pipeline.cli.terminal import print_table, say
-from pipeline.errors import UsageError
+from facekin.pipeline.cli.terminal import print_table, say
+from facekin.pipeline.errors import UsageError
 from refine.errors import InputError
 from refine.settings import CUES, LEARNERS, Settings
 
 if TYPE_CHECKING:
-    from pipeline.evaluation.dataset import Result
+    from facekin.pipeline.evaluation.dataset import Result
 
 EmbeddingsOption = Annotated[
     Path | None,

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.errors import UserError
-from pipeline.evaluation.dataset import Dataset
-from pipeline.evaluation.labels import locate, match, read_labels
-from pipeline.library import Library
-from pipeline.library.locations import all_locations
-from pipeline.library.photos import StoredPhoto, faces_of, photo_by_id
-from pipeline.library.snapshot import take_snapshot
-from pipeline.scan.exclusions import Exclusions
-from pipeline.scan.run import Scan
-from pipeline.scan.walk import walk
-from pipeline.wording import counted
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.evaluation.dataset import Dataset
+from facekin.pipeline.evaluation.labels import locate, match, read_labels
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.grouping.snapshot import take_snapshot
+from facekin.pipeline.library.scanned.locations import all_locations
+from facekin.pipeline.library.scanned.photos import StoredPhoto, faces_of, photo_by_id
+from facekin.pipeline.scan.exclusions import Exclusions
+from facekin.pipeline.scan.run import Scan
+from facekin.pipeline.scan.walk import walk
+from facekin.pipeline.wording import counted
 from refine.arrays import Floats, Ints
 from refine.faces import Faces
 from refine.metrics import UNSCORED, truth_codes

@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pipeline.errors import UserError
-from pipeline.tables.cells import ids_of, pixels_of
-from pipeline.tables.faces import truth_of
-from pipeline.tables.read import read_table
-from pipeline.tables.table import Table
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.tables.cells import ids_of, pixels_of
+from facekin.pipeline.tables.faces import truth_of
+from facekin.pipeline.tables.read import read_table
+from facekin.pipeline.tables.table import Table
 from refine.arrays import Floats, Ints
 
 PHOTO = ("photo", "file", "filename", "image", "path")

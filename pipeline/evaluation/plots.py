@@ -5,9 +5,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from pipeline.evaluation.runs import Point
-from pipeline.files import replacing
-from refine.study import Sample
+from facekin.pipeline.evaluation.runs import Point
+from facekin.pipeline.files import replacing
+from refine.evaluation.study import Sample
 
 
 def plot_curves(curves: Mapping[str, Sequence[Point]], cost: float, path: Path) -> None:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
 
-from pipeline.evaluation.dataset import Dataset, Result, timed
-from pipeline.evaluation.tuning import Baselines
+from facekin.pipeline.evaluation.dataset import Dataset, Result, timed
+from facekin.pipeline.evaluation.tuning import Baselines
 from refine.arrays import Ints
-from refine.baselines import BASELINES
 from refine.bases import BASES, base_clusters
 from refine.errors import InputError
+from refine.evaluation.baselines import BASELINES
 from refine.grouping import group_faces
 from refine.metrics import Scores
 from refine.settings import CUES, LEARNERS, Settings
-from refine.space import build_space
+from refine.similarity.space import build_space
 
 USUAL_BASELINES = ("plain-dbscan", "chinese-whispers", "average-linkage")
 CURVE_BASELINES = ("plain-dbscan", "chinese-whispers")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipeline.errors import UsageError
+from facekin.pipeline.errors import UsageError
 
 LARGEST_SAMPLE = 20_000
 """Agglomerative clustering is quadratic."""

@@ -1,10 +1,10 @@
 """Scores the DBSCAN study: DBSCAN against k-means and agglomerative clustering, on samples."""
 
-from pipeline.evaluation.dataset import Dataset, Result
-from pipeline.evaluation.settings import StudySettings
+from facekin.pipeline.evaluation.dataset import Dataset, Result
+from facekin.pipeline.evaluation.settings import StudySettings
 from refine.arrays import Ints
+from refine.evaluation.study import Sample, run_study
 from refine.settings import Settings
-from refine.study import Sample, run_study
 
 
 def study_results(

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.evaluation.dataset import Dataset, Result, timed
+from facekin.pipeline.evaluation.dataset import Dataset, Result, timed
 from refine.arrays import Ints, unit_rows
-from refine.baselines import BASELINES, Baseline, Gate, Graph
+from refine.evaluation.baselines import BASELINES, Baseline, Gate, Graph
 from refine.metrics import Scores
 
 USUAL_GATE = Gate(0.8, 0.62)

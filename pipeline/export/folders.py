@@ -9,15 +9,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.errors import UsageError, UserError
-from pipeline.export.file_names import comparable, safe_name
-from pipeline.export.manifest import MANIFEST, Made, read_manifest
-from pipeline.export.outcome import Outcome, out_of_date
-from pipeline.export.people import ExportedPerson
-from pipeline.files import real_path, replacing
-from pipeline.interchange.sidecars import split_name
-from pipeline.library.exports import ExportedFile
-from pipeline.scan.walk import is_placeholder
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.export.file_names import comparable, safe_name
+from facekin.pipeline.export.outcome import Outcome, out_of_date
+from facekin.pipeline.export.people import ExportedPerson
+from facekin.pipeline.files import real_path, replacing
+from facekin.pipeline.interchange.manifest import MANIFEST, Made, read_manifest
+from facekin.pipeline.interchange.sidecars import split_name
+from facekin.pipeline.library.queries.exports import ExportedFile
+from facekin.pipeline.scan.walk import is_placeholder
 
 PARTIAL = ".facekin-copy.partial"
 

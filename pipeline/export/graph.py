@@ -6,7 +6,7 @@ from itertools import combinations
 
 import networkx as nx
 
-from pipeline.export.people import ExportedPerson
+from facekin.pipeline.export.people import ExportedPerson
 
 
 def people_graph(people: Iterable[ExportedPerson]) -> "nx.Graph[int]":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.library.exports import ExportedFile
+from facekin.pipeline.library.queries.exports import ExportedFile
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pipeline.library.exports import ExportedFile
+from facekin.pipeline.library.queries.exports import ExportedFile
 
 
 class ExportedPerson(NamedTuple):

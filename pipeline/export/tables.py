@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.tables.write import write_table
+from facekin.pipeline.tables.write import write_table
 
 _TYPES = {
     **dict.fromkeys(("person", "width", "height"), "Int64"),

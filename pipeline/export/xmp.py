@@ -7,16 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.errors import UserError
-from pipeline.export.outcome import Outcome, out_of_date
-from pipeline.files import real_path, replacing
-from pipeline.interchange.areas import Area, Region, match_regions
-from pipeline.interchange.importing import tag_name
-from pipeline.interchange.sidecars import FolderSidecars, read_sidecar
-from pipeline.interchange.xmp import Packet, XmpError
-from pipeline.library import Library, tags
-from pipeline.library.exports import ExportedFile, files_with_faces
-from pipeline.scan.walk import is_placeholder
+from facekin.pipeline.areas import Area, Region, match_regions
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.export.outcome import Outcome, out_of_date
+from facekin.pipeline.files import real_path, replacing
+from facekin.pipeline.interchange.importing import tag_name
+from facekin.pipeline.interchange.sidecars import FolderSidecars, read_sidecar
+from facekin.pipeline.interchange.xmp import Packet, XmpError
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.queries.exports import ExportedFile, files_with_faces
+from facekin.pipeline.library.scanned import xmp_names
+from facekin.pipeline.scan.walk import is_placeholder
 
 BATCH = 100
 """Sidecars prepared before any is written. Each batch costs the library one commit."""
@@ -32,7 +33,7 @@ class _Edit(NamedTuple):
 
 def export_xmp(library: Library, out: Path | None, *, short: bool = False, dry_run: bool = False) -> Outcome:
     """Sidecars beside the photos, or in the same tree of folders under `out`."""
-    outcome, travelled, files = Outcome(), tags.travelled(library), files_with_faces(library)
+    outcome, travelled, files = Outcome(), xmp_names.travelled(library), files_with_faces(library)
     wanted = [f for f in files if any(face.name or face.id in travelled for face in f.faces)]
     places = _places(wanted, out, _common_folder(files), short)
     for start in range(0, len(wanted), BATCH):
@@ -45,7 +46,7 @@ def export_xmp(library: Library, out: Path | None, *, short: bool = False, dry_r
             outcome.written += [edit.path for edit in edits]
         elif edits:
             # Noted first: after a crash in between, a scan must not take our guesses for the user's word.
-            tags.mark_written(library, (tag for edit in edits for tag in edit.tags))
+            xmp_names.mark_written(library, (tag for edit in edits for tag in edit.tags))
             _write_all(edits, outcome)
     return outcome
 

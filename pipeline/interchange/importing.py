@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from pipeline.errors import UsageError
-from pipeline.interchange.areas import Area, Region, match_areas, upright_areas
-from pipeline.interchange.sidecars import read_sidecar
-from pipeline.library import Library, tags
-from pipeline.library.imported import import_names
-from pipeline.library.names import clean_name
-from pipeline.library.photos import StoredPhoto, faces_of
-from pipeline.library.tags import Sought
+from facekin.pipeline.areas import Area, Region, match_areas, upright_areas
+from facekin.pipeline.errors import UsageError
+from facekin.pipeline.interchange.sidecars import read_sidecar
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions.imported import import_names
+from facekin.pipeline.library.names import clean_name
+from facekin.pipeline.library.scanned import xmp_names
+from facekin.pipeline.library.scanned.photos import StoredPhoto, faces_of
+from facekin.pipeline.library.scanned.xmp_names import Sought
 
 
 def tag_name(name: str) -> str:
@@ -25,7 +26,7 @@ def tag_name(name: str) -> str:
 
 def sidecar_regions(path: str) -> list[Region] | None:
     """None if the file is not XMP. Raises `OSError`."""
-    from pipeline.interchange.xmp import Packet, XmpError
+    from facekin.pipeline.interchange.xmp import Packet, XmpError
 
     data = read_sidecar(Path(path))
     try:
@@ -48,11 +49,13 @@ def offer_regions(
     areas = upright_areas(regions, detected, photo.orientation)
     matches, order = match_areas(areas, detected), bytes([rank]) + os.fsencode(source)
     names = {position: name for position, region in enumerate(regions) if (name := tag_name(region.name))}
-    tags.offer_tags(library, {faces[face].id: names[i] for i, face in matches.items() if i in names}, order)
+    xmp_names.offer_tags(
+        library, {faces[face].id: names[i] for i, face in matches.items() if i in names}, order
+    )
     for position in names.keys() - matches.keys():
         inside = Area.of_box(areas[position].box(*size), *size)
         if inside.w and inside.h and is_vacant(inside, detected):
-            tags.seek(library, photo.id, Sought(inside, names[position], order))
+            xmp_names.seek(library, photo.id, Sought(inside, names[position], order))
 
 
 def is_vacant(area: Area, faces: Sequence[Area]) -> bool:
@@ -62,16 +65,16 @@ def is_vacant(area: Area, faces: Sequence[Area]) -> bool:
 
 def import_waiting(library: Library) -> int:
     """Names the queued faces in one decision, and returns how many."""
-    if not tags.any_waiting(library):
+    if not xmp_names.any_waiting(library):
         return 0
     with library.writing():
         names: dict[int, str] = {}
-        for photo, offers in groupby(tags.waiting_tags(library), lambda tag: tag.photo):
+        for photo, offers in groupby(xmp_names.waiting_tags(library), lambda tag: tag.photo):
             best: dict[int, str] = {}
             for tag in offers:
                 best.setdefault(tag.face, tag.name)
             # A crop leaves regions behind, and one may now lie on a neighbour of the face that has its name.
-            taken = {name for face, name in tags.read_tags(library, photo) if face not in best}
+            taken = {name for face, name in xmp_names.read_tags(library, photo) if face not in best}
             names |= {face: name for face, name in best.items() if name not in taken}
-        tags.mark_read(library)
-        return tags.named_by(library, import_names(library, names, "XMP face regions"))
+        xmp_names.mark_read(library)
+        return xmp_names.named_by(library, import_names(library, names, "XMP face regions"))

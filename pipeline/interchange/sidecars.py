@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from features.formats import PHOTO_EXTENSIONS
+from facekin.features.decoding.formats import PHOTO_EXTENSIONS
 
 LARGEST_SIDECAR = 32 << 20
 """Bytes. A long editing history with masks comes to a few megabytes."""

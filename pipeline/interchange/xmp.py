@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from pipeline.interchange.areas import Area, Region
+from facekin.pipeline.areas import Area, Region
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element

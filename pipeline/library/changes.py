@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pipeline.library.database import Library
+from facekin.pipeline.library.database import Library
 
 GROUPABLE = """photos.face_model = (SELECT json_extract(value, '$') FROM meta WHERE key = 'face_model')
     AND EXISTS (SELECT 1 FROM locations WHERE locations.photo = photos.id)"""

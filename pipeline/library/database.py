@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Literal, Self
 
-from pipeline.errors import UserError
+from facekin.pipeline.errors import UserError
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"fkin")
@@ -179,7 +179,7 @@ class Library:
         return not self.value("SELECT count(*) + (SELECT * FROM pragma_user_version) FROM sqlite_master")
 
     def _create(self) -> None:
-        schema = "".join(path.read_text() for path in sorted(Path(__file__).parent.glob("schema/*.sql")))
+        schema = "".join(path.read_text() for path in sorted(Path(__file__).parent.glob("schema/*/*.sql")))
         self.db.executescript(
             f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema}"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"

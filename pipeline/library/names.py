@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pipeline.errors import UsageError
+from facekin.pipeline.errors import UsageError
 
 LONGEST_NAME = 200
 

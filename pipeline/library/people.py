@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.errors import UserError
-from pipeline.library.database import IN_LIST, Library, listed
-from pipeline.library.names import name_key
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.library.database import IN_LIST, Library, listed
+from facekin.pipeline.library.names import name_key
 
 MERIT = "coalesce(members.confidence, 1) * faces.score * faces.quality * min(faces.w, 112)"
 """How well a face stands for its person. Past the embedder's 112 px, a larger face is no better."""

@@ -12,15 +12,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from features.errors import ModelError, UnreadablePhotoError
-from pipeline.errors import UsageError, UserError
-from pipeline.library import Library
-from pipeline.library.log import Decision
-from pipeline.review import actions, views
-from pipeline.review.assets import assets
-from pipeline.review.backend import Backend
-from pipeline.review.given import Given, NotFoundError
-from pipeline.review.question import question
+from facekin.features.errors import ModelError, UnreadablePhotoError
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions.log import Decision
+from facekin.pipeline.review import actions, views
+from facekin.pipeline.review.assets import assets
+from facekin.pipeline.review.backend import Backend
+from facekin.pipeline.review.question import question
+from facekin.pipeline.review.request_values import Given, NotFoundError
 from refine.errors import InputError
 
 LARGEST_JSON = 16 << 20

@@ -10,21 +10,23 @@ from pathlib import Path
 from queue import Empty, LifoQueue
 from typing import TYPE_CHECKING
 
-from pipeline.errors import UsageError
-from pipeline.library import Library, browse, decisions
-from pipeline.library.browse import Row
-from pipeline.library.changes import changes
-from pipeline.library.database import default_folder
-from pipeline.library.log import Decision
-from pipeline.library.suggestions import open_suggestions
-from pipeline.review.given import Given, NotFoundError
-from pipeline.review.originals import SIDES, Previews, original
-from pipeline.review.question import COUNTED_QUESTIONS, count_worthwhile
-from pipeline.review.regrouper import Regrouper
-from pipeline.search.measuring import Measuring
+from facekin.pipeline.errors import UsageError
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.changes import changes
+from facekin.pipeline.library.database import default_folder
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions.log import Decision
+from facekin.pipeline.library.grouping.suggestions import open_suggestions
+from facekin.pipeline.library.queries import browse
+from facekin.pipeline.library.queries.browse import Row
+from facekin.pipeline.review.originals import SIDES, Previews, original
+from facekin.pipeline.review.question import COUNTED_QUESTIONS, count_worthwhile
+from facekin.pipeline.review.regrouper import Regrouper
+from facekin.pipeline.review.request_values import Given, NotFoundError
+from facekin.pipeline.search.measuring import Measuring
 
 if TYPE_CHECKING:
-    from pipeline.search.stored_index import StoredIndex
+    from facekin.pipeline.search.stored_index import StoredIndex
     from refine.index import FaceIndex
 
 SEARCH_PHOTOS = 100
@@ -98,10 +100,10 @@ class Backend:
         if min(box[2:]) < SMALLEST_MARK:
             raise UsageError(f"draw a box of at least {SMALLEST_MARK} pixels each way")
         (face,) = self._measuring.faces(self._measuring.model(library), original(library, id_), [box])
-        return decisions.mark_face(library, id_, face, given.optional_number("to"), given.text("name"))
+        return actions.mark_face(library, id_, face, given.optional_number("to"), given.text("name"))
 
     def search(self, library: Library, given: Given) -> Row:
-        from pipeline.search.faces import MATCH_AT, match_faces
+        from facekin.pipeline.search.faces import MATCH_AT, match_faces
 
         model = self._measuring.model(library)
         faces = self._measuring.faces(model, given.raw("image"))
@@ -122,7 +124,7 @@ class Backend:
         return {"faces": shown}
 
     def _current_index(self, library: Library) -> "FaceIndex | None":
-        from pipeline.search.stored_index import StoredIndex
+        from facekin.pipeline.search.stored_index import StoredIndex
 
         self._index = self._index or StoredIndex()
         return self._index.current(library)

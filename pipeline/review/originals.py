@@ -6,9 +6,10 @@ import threading
 from collections import OrderedDict
 from contextlib import suppress
 
-from pipeline.library import Library, browse
-from pipeline.review.given import NotFoundError
-from pipeline.scan.walk import is_placeholder
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.queries import browse
+from facekin.pipeline.review.request_values import NotFoundError
+from facekin.pipeline.scan.walk import is_placeholder
 
 SIDES = {"small": 480, "large": 2000}
 CACHE_BYTES = 64 << 20
@@ -41,7 +42,7 @@ class Previews:
         with self._lock:
             jpeg = self._kept.pop(key, None)
         if jpeg is None:
-            from features.decode import preview
+            from facekin.features.decoding.decode import preview
 
             with self._decoders:
                 file = io.BytesIO()

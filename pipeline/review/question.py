@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 
-from pipeline.library import Library, browse
-from pipeline.library.browse import Row, Timeline
-from pipeline.library.people import get_person
-from pipeline.library.suggestions import OpenSuggestion, open_suggestions
-from pipeline.review.given import Given
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.grouping.suggestions import OpenSuggestion, open_suggestions
+from facekin.pipeline.library.people import get_person
+from facekin.pipeline.library.queries import browse
+from facekin.pipeline.library.queries.browse import Row, Timeline
+from facekin.pipeline.review.request_values import Given
 
 COUNTED_QUESTIONS = 100
 """Past this the page says "99+", since counting thousands would slow each answer."""

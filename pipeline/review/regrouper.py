@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from pipeline.errors import UserError
-from pipeline.grouping import is_current, regroup
-from pipeline.library import BusyError, Library
-from pipeline.scan.pool import Ask, Lost
-from pipeline.search.resident import Resident
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.grouping.regroup import is_current, regroup
+from facekin.pipeline.library import BusyError, Library
+from facekin.pipeline.scan.pool import Ask, Lost
+from facekin.pipeline.search.resident import Resident
 from refine.errors import InputError
 from refine.settings import Settings
 

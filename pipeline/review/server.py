@@ -9,12 +9,12 @@ from importlib import import_module
 
 import uvicorn
 
-from pipeline.errors import UserError
-from pipeline.review.app import build_app
-from pipeline.review.backend import Backend
-from pipeline.review.guard import LOOPBACK_NAMES, Guard
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.review.app import build_app
+from facekin.pipeline.review.backend import Backend
+from facekin.pipeline.review.guard import LOOPBACK_NAMES, Guard
 
-PRELOADED = ("features.decode", "refine.split")
+PRELOADED = ("facekin.features.decoding.decode", "refine.split")
 """Imported in the background, so that neither the start nor the first photo or split waits for them."""
 
 

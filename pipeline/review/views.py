@@ -4,12 +4,13 @@ import os
 from base64 import b64encode
 from typing import get_args
 
-from pipeline.errors import UserError
-from pipeline.library import Library, browse
-from pipeline.library.browse import Row
-from pipeline.library.people import Person, get_person
-from pipeline.review.given import Given, NotFoundError
-from pipeline.search.photos import photo_filter
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import Person, get_person
+from facekin.pipeline.library.queries import browse
+from facekin.pipeline.library.queries.browse import Row
+from facekin.pipeline.review.request_values import Given, NotFoundError
+from facekin.pipeline.search.photos import photo_filter
 
 
 def people(library: Library, given: Given) -> Row:

@@ -14,9 +14,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
 
-from pipeline.errors import UsageError, UserError
-from pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Outcome
-from pipeline.scan.pool import Lost
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Outcome
+from facekin.pipeline.scan.pool import Lost
 
 CONNECT_SECONDS = 5
 NO_WORKERS_SECONDS = 60.0

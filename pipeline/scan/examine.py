@@ -9,18 +9,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from features.errors import ModelError, UnreadablePhotoError
-from features.face_model import FaceModel
-from features.formats import MAX_FILE_BYTES, SNIFF_BYTES, sniff
-from features.records import Box, Face
-from pipeline.interchange.areas import Area, Region, match_areas
-from pipeline.library.locations import Status
-from pipeline.library.photos import MeasuredFace, MeasuredPhoto
-from pipeline.scan.pool import Ask
+from facekin.features.decoding.formats import MAX_FILE_BYTES, SNIFF_BYTES, sniff
+from facekin.features.errors import ModelError, UnreadablePhotoError
+from facekin.features.models.face_model import FaceModel
+from facekin.features.records import Box, Face
+from facekin.pipeline.areas import Area, Region, match_areas
+from facekin.pipeline.library.scanned.locations import Status
+from facekin.pipeline.library.scanned.photos import MeasuredFace, MeasuredPhoto
+from facekin.pipeline.scan.pool import Ask
 
 if TYPE_CHECKING:
-    from features.arrays import Floats
-    from features.measure import Measurer
+    from facekin.features.arrays import Floats
+    from facekin.features.measure import Measurer
 
 
 class Job(NamedTuple):
@@ -123,7 +123,7 @@ class Examiner:
 @lru_cache(maxsize=64)
 def _measurer(model: FaceModel, _thread: int) -> "Measurer":
     """One for each thread, since a cluster's workers may run several."""
-    from features.measure import Measurer
+    from facekin.features.measure import Measurer
 
     return Measurer(model)
 
@@ -141,7 +141,7 @@ def _read(path: Path) -> bytes | Skipped:
 def _regions(xmp: bytes | None) -> list[Region]:
     if not xmp or b"Regions" not in xmp:
         return []
-    from pipeline.interchange.xmp import Packet, XmpError
+    from facekin.pipeline.interchange.xmp import Packet, XmpError
 
     try:
         return Packet(xmp.strip(b"\0\t\n\r ")).named_regions()

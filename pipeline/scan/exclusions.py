@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.files import expanded, real_path
+from facekin.pipeline.files import expanded, real_path
 
 CLUTTER = re.compile(
     r"""\._.* | \.facekin.* | \.git | __MACOSX | \.AppleDouble

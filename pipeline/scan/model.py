@@ -4,10 +4,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import cast
 
-from features.errors import ModelError
-from features.face_model import FaceModel, ModelName
-from pipeline.errors import UsageError
-from pipeline.library import Library
+from facekin.features.errors import ModelError
+from facekin.features.models.face_model import FaceModel, ModelName
+from facekin.pipeline.errors import UsageError
+from facekin.pipeline.library import Library
 
 
 def chosen_model(

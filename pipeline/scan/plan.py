@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from features.formats import SNIFF_BYTES, sniff
-from pipeline.library.locations import Location
-from pipeline.scan.examine import VIDEO, Skipped
-from pipeline.scan.exclusions import Exclusions
-from pipeline.scan.report import Report
-from pipeline.scan.walk import Found, walk
+from facekin.features.decoding.formats import SNIFF_BYTES, sniff
+from facekin.pipeline.library.scanned.locations import Location
+from facekin.pipeline.scan.examine import VIDEO, Skipped
+from facekin.pipeline.scan.exclusions import Exclusions
+from facekin.pipeline.scan.report import Report
+from facekin.pipeline.scan.walk import Found, walk
 
 PLACEHOLDER = Skipped("placeholder", "a cloud placeholder: make it available offline, then scan again")
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from queue import Empty, Queue, SimpleQueue
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from pipeline.errors import UserError
+from facekin.pipeline.errors import UserError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -64,7 +64,7 @@ class Worker:
     def __init__(self) -> None:
         self.started = False
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "pipeline.scan.worker"],
+            [sys.executable, "-P", "-m", "facekin.pipeline.scan.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

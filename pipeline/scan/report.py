@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pipeline.library.locations import Status
+from facekin.pipeline.library.scanned.locations import Status
 
 
 @dataclass

@@ -5,23 +5,24 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from features.face_model import FaceModel
-from features.model_files import prepare
-from pipeline.errors import UserError
-from pipeline.files import real_path
-from pipeline.interchange.importing import import_waiting
-from pipeline.library import Library, forgotten, locations, photos
-from pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Measured, Outcome, Skipped
-from pipeline.scan.exclusions import Exclusions
-from pipeline.scan.model import adopt_model
-from pipeline.scan.plan import Plan, is_under
-from pipeline.scan.pool import LocalPool, Lost, available_cores
-from pipeline.scan.report import Report
-from pipeline.scan.second_look import SecondLook
-from pipeline.scan.settings import ScanSettings
-from pipeline.scan.store import Store
-from pipeline.scan.succession import areas_of
-from pipeline.wording import counted
+from facekin.features.models.face_model import FaceModel
+from facekin.features.models.files import prepare
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.files import real_path
+from facekin.pipeline.interchange.importing import import_waiting
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.scanned import forgotten, locations, photos
+from facekin.pipeline.scan.edited_photos import areas_of
+from facekin.pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Measured, Outcome, Skipped
+from facekin.pipeline.scan.exclusions import Exclusions
+from facekin.pipeline.scan.model import adopt_model
+from facekin.pipeline.scan.plan import Plan, is_under
+from facekin.pipeline.scan.pool import LocalPool, Lost, available_cores
+from facekin.pipeline.scan.report import Report
+from facekin.pipeline.scan.second_look import SecondLook
+from facekin.pipeline.scan.settings import ScanSettings
+from facekin.pipeline.scan.store import Store
+from facekin.pipeline.wording import counted
 
 
 class Listener:
@@ -50,7 +51,7 @@ class Scan:
         """Brings the library up to date with the folders. Stopped at any moment, it leaves it valid."""
         roots = sorted(set(map(real_path, folders)))
         if self.scheduler:
-            from pipeline.scan.cluster import check_scheduler
+            from facekin.pipeline.scan.cluster import check_scheduler
 
             check_scheduler(self.scheduler)
         identity, report = self.model.identity(), Report()
@@ -131,7 +132,7 @@ class Scan:
     ) -> Generator[tuple[Job, Outcome | Looked | Lost], None, None]:
         examiner, timeout = Examiner(self.model), self.settings.timeout
         if self.scheduler:
-            from pipeline.scan.cluster import run_on_cluster
+            from facekin.pipeline.scan.cluster import run_on_cluster
 
             return run_on_cluster(self.scheduler, examiner, catalogue, jobs, timeout)
         return LocalPool(examiner, catalogue.answer, self.workers or available_cores(), timeout).run(jobs)

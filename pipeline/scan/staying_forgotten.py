@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from pipeline.interchange.areas import Area, match_areas, pair_best
-from pipeline.library import Library, forgotten, photos
-from pipeline.library.photos import StoredPhoto
+from facekin.pipeline.areas import Area, match_areas, pair_best
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.scanned import forgotten, photos
+from facekin.pipeline.library.scanned.photos import StoredPhoto
 
 SAME_FRAME = 0.5
 """The overlap that every remaining face has with its former self, unless the photo was cropped or turned."""

@@ -5,19 +5,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from features.face_model import FaceModel
-from features.location import complete
-from pipeline.interchange.areas import Region
-from pipeline.interchange.importing import offer_regions, sidecar_regions
-from pipeline.library import Library, carry, forgotten, locations, photos
-from pipeline.library.locations import Location
-from pipeline.library.photos import StoredPhoto
-from pipeline.scan.examine import Measured, Outcome, Skipped
-from pipeline.scan.model import adopt_model
-from pipeline.scan.plan import has_vanished
-from pipeline.scan.report import Report
-from pipeline.scan.succession import embed_again, follow_edit
-from pipeline.scan.walk import Found
+from facekin.features.metadata.location import complete
+from facekin.features.models.face_model import FaceModel
+from facekin.pipeline.areas import Region
+from facekin.pipeline.interchange.importing import offer_regions, sidecar_regions
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import edited_photos
+from facekin.pipeline.library.scanned import forgotten, locations, photos
+from facekin.pipeline.library.scanned.locations import Location
+from facekin.pipeline.library.scanned.photos import StoredPhoto
+from facekin.pipeline.scan.edited_photos import embed_again, follow_edit
+from facekin.pipeline.scan.examine import Measured, Outcome, Skipped
+from facekin.pipeline.scan.model import adopt_model
+from facekin.pipeline.scan.plan import has_vanished
+from facekin.pipeline.scan.report import Report
+from facekin.pipeline.scan.walk import Found
 
 BATCH_SECONDS = 0.5
 """The most work that `kill -9` can cost. Each commit waits for the disk, so one a photo would be slow."""
@@ -74,7 +76,7 @@ class Store:
             with self._library.writing():
                 touched = {photo for entry in self._batch for photo in self._write(*entry) if photo}
                 locations.settle_contexts(self._library, touched)
-                carry.reinstate(self._library, touched)
+                edited_photos.reinstate(self._library, touched)
                 if self.progress["total"]:
                     self._library.set("scan_progress", self.progress)
             self._batch.clear()

@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from features.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
-from features.takeout import takeout_name
-from pipeline.export.manifest import MANIFEST, read_manifest
-from pipeline.files import real_path
-from pipeline.interchange.sidecars import FolderSidecars, split_name
-from pipeline.scan.exclusions import Exclusions
+from facekin.features.decoding.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from facekin.features.metadata.takeout import takeout_name
+from facekin.pipeline.files import real_path
+from facekin.pipeline.interchange.manifest import MANIFEST, read_manifest
+from facekin.pipeline.interchange.sidecars import FolderSidecars, split_name
+from facekin.pipeline.scan.exclusions import Exclusions
 
 NEVER_PHOTOS = frozenset(
     (".xmp", ".json", ".aae", ".thm", ".lrv", ".ithmb", ".tmp", ".part", ".partial", ".crdownload", ".bak")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.library import Library
-from pipeline.library.people import Person, get_person
-from pipeline.library.photos import MeasuredFace
-from pipeline.library.searchable import Hit, hits
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import Person, get_person
+from facekin.pipeline.library.queries.searchable import Hit, hits
+from facekin.pipeline.library.scanned.photos import MeasuredFace
 from refine.index import FaceIndex
 
 MATCH_AT = {"sface": 0.45, "facenet": 0.7, "onnx": 0.4}

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from features.errors import UnreadablePhotoError
-from features.face_model import FaceModel
-from features.records import Box
-from pipeline.errors import UserError
-from pipeline.library import Library
-from pipeline.library.photos import MeasuredFace
-from pipeline.scan.examine import Examiner, storable
-from pipeline.scan.model import chosen_model
-from pipeline.scan.pool import Ask, Lost
-from pipeline.search.resident import Resident
+from facekin.features.errors import UnreadablePhotoError
+from facekin.features.models.face_model import FaceModel
+from facekin.features.records import Box
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.scanned.photos import MeasuredFace
+from facekin.pipeline.scan.examine import Examiner, storable
+from facekin.pipeline.scan.model import chosen_model
+from facekin.pipeline.scan.pool import Ask, Lost
+from facekin.pipeline.search.resident import Resident
 
 SECONDS = 120
 """Enough for the largest photo that facekin accepts."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pipeline.errors import UsageError
-from pipeline.library.browse import PhotoFilter
-from pipeline.tables.dates import DateError, read_period
+from facekin.pipeline.errors import UsageError
+from facekin.pipeline.library.queries.browse import PhotoFilter
+from facekin.pipeline.tables.dates import DateError, read_period
 
 
 def photo_filter(people: Sequence[int], since: str | None, until: str | None) -> PhotoFilter:

@@ -3,8 +3,8 @@
 import threading
 from typing import Any
 
-from pipeline.errors import UserError
-from pipeline.scan.pool import START_SECONDS, Lost, Task, Worker
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.scan.pool import START_SECONDS, Lost, Task, Worker
 
 
 class Resident:

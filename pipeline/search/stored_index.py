@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from pipeline.library import Library
-from pipeline.library.changes import changes
-from pipeline.library.searchable import embeddings, searchable_faces
-from pipeline.wording import counted
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.changes import changes
+from facekin.pipeline.library.queries.searchable import embeddings, searchable_faces
+from facekin.pipeline.wording import counted
 from refine.arrays import Floats, Ints
 from refine.errors import InputError
 from refine.index import FaceIndex, IndexSettings

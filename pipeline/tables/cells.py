@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from pipeline.tables.table import Column, Table
-from pipeline.tables.write import NUMBER
+from facekin.pipeline.tables.table import Column, Table
+from facekin.pipeline.tables.write import NUMBER
 from refine.arrays import Floats
 
 BLANKS = ("", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "-")

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import UsageError, UserError
-from pipeline.tables.cells import ids_of, names_of, numbers_of, offsets_of, pixels_of, text_of
-from pipeline.tables.dates import DateOrder
-from pipeline.tables.read import read_table, reading
-from pipeline.tables.table import Table, listed, spelling
-from pipeline.tables.times import times_of
-from pipeline.tables.vectors import parse_vectors, read_matrix
-from pipeline.tables.write import PARQUET
-from pipeline.wording import counted
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.tables.cells import ids_of, names_of, numbers_of, offsets_of, pixels_of, text_of
+from facekin.pipeline.tables.dates import DateOrder
+from facekin.pipeline.tables.read import read_table, reading
+from facekin.pipeline.tables.table import Table, listed, spelling
+from facekin.pipeline.tables.times import times_of
+from facekin.pipeline.tables.vectors import parse_vectors, read_matrix
+from facekin.pipeline.tables.write import PARQUET
+from facekin.pipeline.wording import counted
 from refine.arrays import Floats, Ints
 from refine.columns import BOX, CODES, CONTEXT_COLUMNS, VECTORS, faces_from_columns
 from refine.errors import InputError

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import UsageError, UserError
-from pipeline.tables.cells import ids_of, names_of, numbers_of, text_of
-from pipeline.tables.read import read_table
-from pipeline.tables.table import Column, Table, spelling
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.tables.cells import ids_of, names_of, numbers_of, text_of
+from facekin.pipeline.tables.read import read_table
+from facekin.pipeline.tables.table import Column, Table, spelling
 from refine.arrays import Ints
 from refine.columns import codes
 from refine.faces import Known

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.errors import UserError
-from pipeline.tables.table import Table, find_column
-from pipeline.tables.vectors import BATCH_ROWS, stack_lists
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.tables.table import Table, find_column
+from facekin.pipeline.tables.vectors import BATCH_ROWS, stack_lists
 
 
 def read_parquet(path: Path, vectors: Collection[str] = ()) -> Table:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipeline.tables.cells import text_of
-from pipeline.tables.table import Column, Table, spelling
+from facekin.pipeline.tables.cells import text_of
+from facekin.pipeline.tables.table import Column, Table, spelling
 from refine.arrays import Ints, with_singletons
 from refine.faces import Known
 from refine.results import Grouping

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeline.errors import UserError
-from pipeline.tables.parquet import read_parquet
-from pipeline.tables.table import Table
-from pipeline.tables.text import read_text
-from pipeline.tables.write import PARQUET
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.tables.parquet import read_parquet
+from facekin.pipeline.tables.table import Table
+from facekin.pipeline.tables.text import read_text
+from facekin.pipeline.tables.write import PARQUET
 
 
 @contextmanager

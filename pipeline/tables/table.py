@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import UserError
+from facekin.pipeline.errors import UserError
 from refine.arrays import Floats, Ints, Mask
 
 Column: TypeAlias = "pd.Series[Any]"

@@ -9,9 +9,9 @@ from typing import TextIO
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import UserError
-from pipeline.tables.table import Column, Table, spelling
-from pipeline.tables.write import FORMULA_START
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.tables.table import Column, Table, spelling
+from facekin.pipeline.tables.write import FORMULA_START
 
 SEPARATORS = ",;\t"
 HEADER_WITHIN = 50

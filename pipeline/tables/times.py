@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from pipeline.tables.cells import value_of
-from pipeline.tables.dates import AmbiguousDateError, DateError, DateOrder, When, read_date
-from pipeline.tables.table import Column, Table
+from facekin.pipeline.tables.cells import value_of
+from facekin.pipeline.tables.dates import AmbiguousDateError, DateError, DateOrder, When, read_date
+from facekin.pipeline.tables.table import Column, Table
 from refine.arrays import Floats
 
 ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?)?"

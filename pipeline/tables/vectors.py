@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.errors import UserError
-from pipeline.tables.cells import text_of
-from pipeline.tables.table import Column, Table
-from pipeline.tables.write import NUMBER
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.tables.cells import text_of
+from facekin.pipeline.tables.table import Column, Table
+from facekin.pipeline.tables.write import NUMBER
 from refine.arrays import Floats
 
 BATCH_ROWS = 4096

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import pandas as pd
 
-from pipeline.errors import UsageError
-from pipeline.files import replacing
+from facekin.pipeline.errors import UsageError
+from facekin.pipeline.files import replacing
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 PARQUET = (".parquet", ".pq")

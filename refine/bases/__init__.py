@@ -5,7 +5,7 @@ from importlib import import_module
 from refine.arrays import Ints
 from refine.errors import InputError
 from refine.settings import Settings
-from refine.space import Space
+from refine.similarity.space import Space
 
 BASES = {
     "dbscan": "dbscan",

@@ -18,7 +18,7 @@ from refine.arrays import Floats, Ints, Mask, dots
 from refine.bases.confidence_graph import communities, require_infomap
 from refine.bases.edges import CIRCLE, Edges, Lists, determine, fuse, neighbour_lists, overlap, select
 from refine.settings import Settings
-from refine.space import Space
+from refine.similarity.space import Space
 
 Array = Any
 """NumPy's here, and torch's in training: `forward` uses only what the two share."""

@@ -10,7 +10,7 @@ from refine.arrays import Ints, by_size
 from refine.bases.edges import Edges, Lists, determine, fuse, neighbour_lists, overlap, select
 from refine.errors import InputError
 from refine.settings import Settings
-from refine.space import Space
+from refine.similarity.space import Space
 
 MARKOV_TIME = 3.0
 """At Infomap's own 1, a person with hundreds of faces falls into one cluster for each look."""

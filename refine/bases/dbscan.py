@@ -4,7 +4,7 @@ import numpy as np
 
 from refine.arrays import Ints, by_size, components
 from refine.settings import Settings
-from refine.space import Space
+from refine.similarity.space import Space
 
 TIGHT = 0.6
 """Over six standard deviations of strangers: about one pair in a billion, were they normal."""

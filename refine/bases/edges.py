@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from refine.arrays import Floats, Ints, Mask
-from refine.neighbours import nearest
-from refine.space import Space
+from refine.similarity.neighbours import nearest
+from refine.similarity.space import Space
 
 NEIGHBOURS = 80
 """As in Ada-NETS."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from refine.arrays import Floats, Ints, by_size, components, unit_rows
 from refine.errors import InputError
-from refine.neighbours import nearest
 from refine.settings import Settings
-from refine.space import Space
+from refine.similarity.neighbours import nearest
+from refine.similarity.space import Space
 
 MIN_POINTS = 3
 """As in the paper. A face counts itself."""

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from refine.arrays import Ints, by_size, components
 from refine.settings import Settings
-from refine.space import Space
+from refine.similarity.space import Space
 
 
 def cluster(space: Space, settings: Settings) -> Ints:

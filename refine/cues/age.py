@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from refine.clusters import Clusters
+from refine.context.clusters import Clusters
+from refine.context.pairs import Features, Pairs, weighted
+from refine.context.scenes import DAY
 from refine.cues.cue import Cue, Measure
-from refine.pairs import Features, Pairs, weighted
-from refine.scenes import DAY
 
 YEAR = 365.25 * DAY
 

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from refine.album import Album
 from refine.arrays import Floats, ratio, sum_by
-from refine.clusters import Clusters
+from refine.context.album import Album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Features, Pairs, weighted
+from refine.context.scenes import HOUR, centred_unit
 from refine.cues.cue import Cue, Measure
-from refine.pairs import Features, Pairs, weighted
-from refine.scenes import HOUR, centred_unit
 
 BORROWED = 6.0
 """A cluster's own variance is blended with this many shots' worth of the album's."""

@@ -6,11 +6,11 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from refine.album import Album
 from refine.arrays import dots, find, ratio, run_starts
-from refine.clusters import Clusters
+from refine.context.album import Album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Features, Pairs
 from refine.cues.cue import Cue, Measure
-from refine.pairs import Features, Pairs
 
 BESIDE = np.array([-1, 1, -2, 2, -3, 3])
 """A face's companions are those at these places from it, left to right, which bounds the cost of a crowd."""

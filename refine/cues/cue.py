@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
-from refine.album import Album
-from refine.clusters import Clusters
-from refine.pairs import Features, Pairs
+from refine.context.album import Album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Features, Pairs
 
 Measure = Callable[[Pairs], Features]
 

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from refine.album import Album
 from refine.arrays import dots, ratio
-from refine.clusters import Clusters
+from refine.context.album import Album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Features, Pairs, weighted
 from refine.cues.cue import Cue, Measure
-from refine.pairs import Features, Pairs, weighted
-from refine.quality import blandness
+from refine.similarity.quality import blandness
 
 ESTABLISHED = 2.5
 """A cluster of more shots than this is somebody, where a lone face may be anything."""

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from refine.album import Album
 from refine.arrays import Floats, ratio
-from refine.clusters import Cells, Clusters
+from refine.context.album import Album
+from refine.context.clusters import Cells, Clusters
+from refine.context.pairs import Features, Pairs, weighted
+from refine.context.scenes import DAY, HOUR, centred_unit
 from refine.cues.cue import Cue, Measure
-from refine.pairs import Features, Pairs, weighted
-from refine.scenes import DAY, HOUR, centred_unit
 
 
 class Scene(Cue):

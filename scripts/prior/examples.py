@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import expit
 
 from refine.arrays import Floats, Ints, Mask, run_starts, with_singletons
-from refine.classifier import Classifier
-from refine.clusters import Clusters
-from refine.evidence import Evidence
+from refine.classifier.network import Network
+from refine.classifier.odds import Classifier
+from refine.context.clusters import Clusters
 from refine.grouping import group_faces
+from refine.merging.evidence import Evidence
 from refine.metrics import UNSCORED
-from refine.network import Network
 from scripts.prior.albums import Lesson
 
 REPEATS = 1.6

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from refine.arrays import Floats
-from refine.network import Network, encode
+from refine.classifier.network import Network, encode
 from scripts.prior.examples import Examples
 
 LAYERS = (48, 24)

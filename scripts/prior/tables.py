@@ -4,12 +4,12 @@ import os
 from functools import cache
 from pathlib import Path
 
-from features.face_model import FaceModel
-from pipeline.evaluation.dataset import Dataset
-from pipeline.evaluation.folder import read_folder
-from pipeline.library import Library
-from pipeline.scan.run import Scan
-from pipeline.tables.faces import read_faces
+from facekin.features.models.face_model import FaceModel
+from facekin.pipeline.evaluation.dataset import Dataset
+from facekin.pipeline.evaluation.folder import read_folder
+from facekin.pipeline.library import Library
+from facekin.pipeline.scan.run import Scan
+from facekin.pipeline.tables.faces import read_faces
 from scripts.fetch_test_models import fetch
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 from joblib import Memory, Parallel, delayed
 
-from refine.network import Network
+from refine.classifier.network import Network
 from scripts.prior.albums import lessons
 from scripts.prior.examples import Examples, examples_from, joined
 from scripts.prior.fitting import fit_network

@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 
-from features.detections import overlaps
+from facekin.features.detection.detections import overlaps
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from benchmarks.dng import dng
-from features.errors import UnreadablePhotoError
+from facekin.features.errors import UnreadablePhotoError
 
 
 def pasted(portrait, size, scale, corner):

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from refine.album import build_album
 from refine.arrays import unit_rows, with_singletons
-from refine.clusters import Clusters
+from refine.context.album import build_album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Pairs
 from refine.cues import COLUMN
-from refine.evidence import Witness
 from refine.faces import Known
-from refine.pairs import Pairs
+from refine.merging.evidence import Witness
 from refine.settings import Settings
+from refine.similarity.space import build_space
 from refine.simulate import simulate_album
-from refine.space import build_space
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.tables.faces import read_faces
+from facekin.pipeline.tables.faces import read_faces
 from refine.arrays import by_size, unit_rows
 from refine.errors import InputError
 from refine.faces import Faces, Known

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from pipeline.cli import main
-from pipeline.evaluation import runs
-from pipeline.evaluation.dataset import Dataset
-from pipeline.evaluation.tuning import Baselines
-from pipeline.tables.faces import read_faces
-from refine.baselines import BASELINES
+from facekin.pipeline.cli import main
+from facekin.pipeline.evaluation import runs
+from facekin.pipeline.evaluation.dataset import Dataset
+from facekin.pipeline.evaluation.tuning import Baselines
+from facekin.pipeline.tables.faces import read_faces
 from refine.bases import BASES
+from refine.evaluation.baselines import BASELINES
 from refine.settings import CUES
 from refine.simulate import simulate_album
 

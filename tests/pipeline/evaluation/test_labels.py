@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import UserError
-from pipeline.evaluation.labels import locate, match, read_labels
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.evaluation.labels import locate, match, read_labels
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.export.file_names import safe_name
-from pipeline.export.manifest import MANIFEST
+from facekin.pipeline.export.file_names import safe_name
+from facekin.pipeline.interchange.manifest import MANIFEST
 from tests.pipeline.scan.album import AWKWARD, tree
 
 both_ways = pytest.mark.parametrize("how", [[], ["--copy"]], ids=["links", "copies"])

@@ -5,7 +5,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from pipeline.library import Library, decisions
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
 from tests.pipeline.scan.album import AWKWARD, LEFT
 
 
@@ -28,7 +29,7 @@ def test_faces_are_in_upright_pixels_and_listed_for_each_copy(album):
     shown = [(row["person"], row["name"], row["confidence"]) for row in album.table("faces")]
     assert shown == [(str(person), "Ann", "1.0"), ("", "", "")] * 2
     with Library(album.library) as library:
-        decisions.reject_faces(library, [other])
+        actions.reject_faces(library, [other])
     assert album.names() == {"a.jpg": ["Ann"], "copy.jpg": ["Ann"]}
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from pipeline.interchange.xmp import Packet
-from pipeline.library import Library, decisions
+from facekin.pipeline.interchange.xmp import Packet
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
 from tests.pipeline.scan.album import AWKWARD, LEFT, RIGHT, sidecar, tree
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
@@ -193,6 +194,6 @@ def test_after_a_crop_the_region_follows_the_face_once_it_is_scanned(album, xmp)
 
 def test_ignored_people_are_not_written(album, xmp):
     with Library(album.library) as library:
-        decisions.ignore_people(library, library.column("SELECT id FROM people WHERE name = 'Ann'"))
+        actions.ignore_people(library, library.column("SELECT id FROM people WHERE name = 'Ann'"))
     assert "Wrote 0 sidecars" in album.run("export", "xmp").out
     assert not xmp.exists()

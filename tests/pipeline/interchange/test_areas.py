@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.interchange.areas import Area, Region, match_areas, match_regions
-from pipeline.interchange.sidecars import FolderSidecars
+from facekin.pipeline.areas import Area, Region, match_areas, match_regions
+from facekin.pipeline.interchange.sidecars import FolderSidecars
 
 share = st.floats(0.01, 1)
 areas = st.builds(Area, share, share, share, share)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from features.finder import Finder
+from facekin.features.detection.finder import Finder
 from tests.pipeline.scan.album import LEFT, RIGHT, sidecar
 
 

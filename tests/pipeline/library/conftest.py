@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.libraries import add_table
-from pipeline.cli import main
-from pipeline.grouping import regroup
-from pipeline.library import Library
+from facekin.pipeline.cli import main
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
 
 CAST = {"a": 10, "b": 8, "c": 6, "d": 5, "e": 4}
 """Grouped, these are persons 1 to 5."""

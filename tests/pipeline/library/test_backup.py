@@ -3,21 +3,22 @@ import os
 
 import pytest
 
-from pipeline.grouping import regroup
-from pipeline.library import Library, decisions
-from pipeline.library.history import undo
-from pipeline.library.imported import import_names
-from pipeline.library.people import find_person, list_people
-from pipeline.library.photos import MeasuredFace
-from pipeline.library.summary import counts
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions.history import undo
+from facekin.pipeline.library.decisions.imported import import_names
+from facekin.pipeline.library.people import find_person, list_people
+from facekin.pipeline.library.queries.summary import counts
+from facekin.pipeline.library.scanned.photos import MeasuredFace
 
 
 @pytest.fixture
 def saved(album, facekin, tmp_path):
-    decisions.name_person(album.library, 1, "李明")
-    decisions.merge_people(album.library, [1, 5])
-    decisions.ignore_people(album.library, [2])
-    decisions.reject_faces(album.library, album.ids("c0"))
+    actions.name_person(album.library, 1, "李明")
+    actions.merge_people(album.library, [1, 5])
+    actions.ignore_people(album.library, [2])
+    actions.reject_faces(album.library, album.ids("c0"))
     facekin(album, "forget", 4, "--yes")
     assert facekin(album, "backup", tmp_path / "saved.json").status == 0
     return tmp_path / "saved.json"
@@ -55,7 +56,7 @@ def test_faces_forgotten_since_are_not_reported_as_still_to_scan(saved, album, f
 
 def test_restoring_asks_before_erasing_someone_named_since(saved, rebuild, facekin):
     regroup((new := rebuild()).library)
-    decisions.name_person(new.library, 4, "Dee")
+    actions.name_person(new.library, 4, "Dee")
     assert "add --yes" in facekin(new, "restore", saved).err
     assert new.name("d0") == "Dee"
     assert "Erased 5 faces" in facekin(new, "restore", saved, "--yes").out
@@ -109,9 +110,9 @@ def test_marked_faces_and_photos_tagged_since_are_restored(tmp_path, facekin, ma
     options = ("--models", models, "--workers", 1)
     facekin(tmp_path / "old", "run", photo.parent, *options)
     with Library(tmp_path / "old") as library:
-        decisions.name_person(library, 1, "Seen")
+        actions.name_person(library, 1, "Seen")
         missed = MeasuredFace((500, 40, 80, 100), 0.2, 1.0, b"\0\0\x80\x3f" * 128, None, None, b"")
-        decisions.mark_face(library, 1, missed, name="Missed")
+        actions.mark_face(library, 1, missed, name="Missed")
     facekin(tmp_path / "old", "backup", tmp_path / "saved.json")
     photo.write_bytes(photo.read_bytes() + b"tagged")
     facekin(tmp_path / "new", "scan", photo.parent, *options)

@@ -4,14 +4,14 @@ import sys
 
 import pytest
 
-from pipeline.cli import main
-from pipeline.cli.registry import COMMANDS
-from pipeline.cli.terminal import print_table
-from pipeline.library.locations import Location, put_location
+from facekin.pipeline.cli import main
+from facekin.pipeline.cli.registry import COMMANDS
+from facekin.pipeline.cli.terminal import print_table
+from facekin.pipeline.library.scanned.locations import Location, put_location
 
 
 def test_help_lists_every_command_and_loads_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "pipeline.cli", "--help"]
+    command = [sys.executable, "-X", "importtime", "-m", "facekin", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert all(f"\n  {name} " in done.stdout for name in COMMANDS)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
@@ -22,7 +22,7 @@ def test_help_lists_every_command_and_loads_no_heavy_library():
 def test_the_classifier_loads_without_its_optional_libraries(album, arguments):
     script = """
 import sys
-from pipeline.cli import main
+from facekin.pipeline.cli import main
 try:
     main()
 finally:

@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline.config import Config, load_config, presets
-from pipeline.errors import UsageError
+from facekin.pipeline.config import Config, load_config, presets
+from facekin.pipeline.errors import UsageError
 from refine.settings import Settings
 
 CLEAN = '[group]\nwrong_merge_cost = 4.0\nwithout = ["clothing"]\n'

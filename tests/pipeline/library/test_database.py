@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pipeline.errors import UserError
-from pipeline.grouping import regroup
-from pipeline.library import BusyError, Library, database, decisions
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import BusyError, Library, database
+from facekin.pipeline.library.decisions import actions
 
 
 @pytest.mark.skipif(os.name != "posix", reason="modes are a POSIX matter")
@@ -48,7 +49,7 @@ def test_another_programs_file_is_refused(tmp_path):
 
 
 def test_a_full_disk_loses_nothing(album):
-    decisions.name_person(album.library, 1, "Ann")
+    actions.name_person(album.library, 1, "Ann")
     before = album.state()
     album.library.db.execute("PRAGMA max_page_count = 1")
     with pytest.raises(UserError, match="disk is full"):
@@ -90,11 +91,12 @@ def test_a_writer_that_never_lets_go_is_reported(album, facekin, monkeypatch):
 def test_a_process_killed_in_a_transaction_leaves_no_lock_and_no_change(album):
     script = f"""
 import os, pathlib
-from pipeline.library import Library, decisions
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
 library = Library(pathlib.Path({str(album.library.folder)!r}))
-decisions.name_person(library, 1, "Kept")
+actions.name_person(library, 1, "Kept")
 with library.lock("group"), library.writing():
-    decisions.name_person(library, 2, "Lost")
+    actions.name_person(library, 2, "Lost")
     os._exit(9)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
     assert regroup(album.library) == "whole"

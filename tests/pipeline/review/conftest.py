@@ -22,14 +22,14 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import NoBrowserError, chromium, serving
-from features.face_model import FaceModel
-from features.records import CaptureTime, Metadata
-from pipeline.library import Library
-from pipeline.library.locations import Location, put_location, settle_contexts
-from pipeline.library.people import new_person, recount
-from pipeline.library.photos import MeasuredPhoto, add_face, put_photo
-from pipeline.scan.examine import storable
-from pipeline.scan.model import adopt_model
+from facekin.features.models.face_model import FaceModel
+from facekin.features.records import CaptureTime, Metadata
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import new_person, recount
+from facekin.pipeline.library.scanned.locations import Location, put_location, settle_contexts
+from facekin.pipeline.library.scanned.photos import MeasuredPhoto, add_face, put_photo
+from facekin.pipeline.scan.examine import storable
+from facekin.pipeline.scan.model import adopt_model
 
 # The slot, the photos, the person, the look and the confidence.
 CAST = [

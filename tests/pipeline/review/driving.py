@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from pipeline.library.people import list_people
+from facekin.pipeline.library.people import list_people
 
 
 def tile(page, person):

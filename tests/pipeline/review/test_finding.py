@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.cli import main
-from pipeline.library import decisions
-from pipeline.library.people import faces_of
-from pipeline.library.photos import add_face
-from pipeline.scan.examine import storable
-from pipeline.search import stored_index
-from pipeline.search.faces import match_faces
-from pipeline.search.stored_index import StoredIndex
+from facekin.pipeline.cli import main
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.people import faces_of
+from facekin.pipeline.library.scanned.photos import add_face
+from facekin.pipeline.scan.examine import storable
+from facekin.pipeline.search import stored_index
+from facekin.pipeline.search.faces import match_faces
+from facekin.pipeline.search.stored_index import StoredIndex
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def facekin(own_library, models, capsysbinary):
     ],
 )
 def test_photos_by_people_and_dates(facekin, own_library, album, arguments, expected):
-    decisions.name_person(own_library, 2, "Zoë")
+    actions.name_person(own_library, 2, "Zoë")
     assert facekin("photos", *arguments)[:2] == (0, "".join(f"{album.path(n)}\n" for n in expected))
 
 
@@ -75,8 +75,8 @@ def test_odd_paths_keep_their_bytes_and_one_line_each(facekin, own_library):
 
 
 def test_search_lists_the_person_and_their_photos(facekin, own_library, make_photo, tmp_path):
-    decisions.name_person(own_library, 1, "Ana")
-    decisions.reject_faces(own_library, faces_of(own_library, 1)[:1])
+    actions.name_person(own_library, 1, "Ana")
+    actions.reject_faces(own_library, faces_of(own_library, 1)[:1])
     query = make_photo(tmp_path / "query.png", seed=99, orientation=6)
     match = json.loads(facekin("search", query, "--limit", 50, "--json")[1])[0]
     assert [(who["person"], who["name"]) for who in match["people"]] == [(1, "Ana")]

@@ -5,10 +5,11 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.browser import serving
-from pipeline.grouping import is_current
-from pipeline.library import Library, decisions
-from pipeline.library.history import recent
-from pipeline.library.people import find_person, get_person
+from facekin.pipeline.grouping.regroup import is_current
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions.history import recent
+from facekin.pipeline.library.people import find_person, get_person
 from tests.pipeline.review.driving import enter, photos_of, press, settled, tile, visit
 
 AWKWARD_NAMES = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "../x", "=1+1", "CON", "李明"]
@@ -25,8 +26,8 @@ def test_single_key_shortcuts_can_be_turned_off(page, library):
 
 
 def test_any_decision_can_be_undone_from_the_history(page, library):
-    decisions.name_person(library, 1, "Ana")
-    decisions.name_person(library, 2, "Ben")
+    actions.name_person(library, 1, "Ana")
+    actions.name_person(library, 2, "Ben")
     press(page, "5")
     page.get_by_role("button", name=re.compile("Undo: .*Ana")).click()
     settled(page, "Undone")
@@ -35,7 +36,7 @@ def test_any_decision_can_be_undone_from_the_history(page, library):
 
 def test_names_stay_text_on_every_screen(page, library):
     for person, name in enumerate(AWKWARD_NAMES, 1):
-        decisions.name_person(library, person, name)
+        actions.name_person(library, person, name)
     page.reload()
     expect(page.locator(".tile .title")).to_have_text(AWKWARD_NAMES)
     visit(page, "#/person/1", AWKWARD_NAMES[0])
@@ -48,7 +49,7 @@ def test_names_stay_text_on_every_screen(page, library):
 
 
 def test_no_screen_overflows_a_phone_in_the_dark(page, library):
-    decisions.name_person(library, 3, "W" * 200)
+    actions.name_person(library, 3, "W" * 200)
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.set_viewport_size({"width": 320, "height": 640})
     page.emulate_media(color_scheme="dark")

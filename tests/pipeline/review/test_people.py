@@ -4,9 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from pipeline.library import decisions
-from pipeline.library.history import recent
-from pipeline.library.people import faces_of, find_person, get_person
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions.history import recent
+from facekin.pipeline.library.people import faces_of, find_person, get_person
 from tests.pipeline.review.driving import enter, photos_of, press, settled, sizes, tile, visit
 
 
@@ -25,7 +25,7 @@ def test_rare_people_are_folded_until_asked_for_or_named(page, library):
 
 
 def test_a_fold_that_holds_everyone_stays_open_while_they_are_named(page, library):
-    decisions.ignore_people(library, [1, 2, 3, 4])
+    actions.ignore_people(library, [1, 2, 3, 4])
     page.reload()
     tile(page, 5).press("n")
     enter(page, "Ana")
@@ -55,7 +55,7 @@ def test_naming_and_finding_need_only_the_keyboard(page, library):
 
 
 def test_an_existing_name_offers_a_merge(page, library):
-    decisions.name_person(library, 3, "Ana")
+    actions.name_person(library, 3, "Ana")
     tile(page, 4).press("n")
     enter(page, " ANA ")
     page.get_by_role("dialog", name="Merge with Ana?").get_by_text("Cancel").click()
@@ -68,8 +68,8 @@ def test_an_existing_name_offers_a_merge(page, library):
 
 
 def test_merging_several_asks_which_name_stays_and_can_be_undone(page, library):
-    decisions.name_person(library, 2, "Ana")
-    decisions.name_person(library, 4, "Ben")
+    actions.name_person(library, 2, "Ana")
+    actions.name_person(library, 4, "Ben")
     before = sizes(library)
     page.reload()
     tile(page, 2).locator(".tick").click()
@@ -157,6 +157,6 @@ def test_the_proposed_split_can_be_adjusted(page, library):
 
 def test_a_persons_page_follows_them_into_a_merge_made_elsewhere(page, library):
     visit(page, "#/person/4", "Person 4")
-    decisions.merge_people(library, [3, 4])
+    actions.merge_people(library, [3, 4])
     expect(page.locator("h1")).to_have_text("Person 3")
     expect(page.locator(".tile")).to_have_count(7)

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.library.history import recent
-from pipeline.library.people import faces_of
+from facekin.pipeline.library.decisions.history import recent
+from facekin.pipeline.library.people import faces_of
 from tests.pipeline.review.driving import enter, photos_of, press, visit
 
 

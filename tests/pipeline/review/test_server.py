@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from starlette.responses import PlainTextResponse
 
-from pipeline.cli import main
-from pipeline.library.history import recent
-from pipeline.review.guard import Guard
+from facekin.pipeline.cli import main
+from facekin.pipeline.library.decisions.history import recent
+from facekin.pipeline.review.guard import Guard
 
 THUMBNAIL = "api/thumbnails?faces=1"
 NAMING = {"person": 1, "name": "Ana"}
@@ -34,7 +34,7 @@ def test_nothing_is_served_without_the_secret(client, path):
 
 
 def test_it_listens_on_loopback_only():
-    from pipeline.review.server import _listen
+    from facekin.pipeline.review.server import _listen
 
     with _listen(0) as listener:
         assert listener.getsockname()[0] == "127.0.0.1"

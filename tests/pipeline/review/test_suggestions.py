@@ -4,12 +4,12 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import serving
 from benchmarks.libraries import add_table
-from pipeline.grouping import regroup
-from pipeline.library import Library
-from pipeline.library.browse import person_of
-from pipeline.library.history import recent
-from pipeline.library.people import faces_of, get_person
-from pipeline.library.suggestions import open_suggestions
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions.history import recent
+from facekin.pipeline.library.grouping.suggestions import open_suggestions
+from facekin.pipeline.library.people import faces_of, get_person
+from facekin.pipeline.library.queries.browse import person_of
 from refine.simulate import simulate_album
 from tests.pipeline.review.driving import enter, press, sizes
 

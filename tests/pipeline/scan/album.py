@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import pytest
 
-from pipeline.cli import main
-from pipeline.library import Library, decisions
-from pipeline.scan.examine import Examiner
+from facekin.pipeline.cli import main
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.scan.examine import Examiner
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -49,7 +50,7 @@ class Album:
 
     def start(self, *arguments, prelude="", **options):
         """The command as a process of its own."""
-        code = f"{prelude}\nfrom pipeline.cli import main\nmain()"
+        code = f"{prelude}\nfrom facekin.pipeline.cli import main\nmain()"
         command = [sys.executable, "-c", code, *map(str, arguments), "--library", str(self.library)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(command, cwd=ROOT, **pipes | options)
@@ -79,7 +80,7 @@ class Album:
 
     def give_name(self, name, *faces):
         with Library(self.library) as library:
-            return decisions.split_off(library, faces, name).person
+            return actions.split_off(library, faces, name).person
 
     def contents(self):
         """Every measurement and name, without the ids, which depend on the order of the work."""
@@ -122,7 +123,7 @@ def album(pooled, monkeypatch):
         return real(self, *arguments)
 
     real = Examiner.measure
-    monkeypatch.setattr("pipeline.scan.run.LocalPool", InProcess)
+    monkeypatch.setattr("facekin.pipeline.scan.run.LocalPool", InProcess)
     monkeypatch.setattr(Examiner, "measure", measure)
     return pooled
 

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from pipeline.scan.examine import Examiner
+from facekin.pipeline.scan.examine import Examiner
 
 
 def misbehave(path):

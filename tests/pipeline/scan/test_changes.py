@@ -8,8 +8,9 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image, ImageEnhance
 
-from pipeline.library import Library, decisions
-from pipeline.scan.examine import Examiner, storable
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.scan.examine import Examiner, storable
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def mark(album, measurer, name, person):
     (face,) = measurer.measure_boxes((album.photos / name).read_bytes(), [(90.0, 170.0, 50.0, 60.0)])
     ((photo,),) = album.sql("SELECT photo FROM faces WHERE id = ?", album.faces(name)[0])
     with Library(album.library) as library:
-        decisions.name_person(library, decisions.mark_face(library, photo, storable(face)).person, person)
+        actions.name_person(library, actions.mark_face(library, photo, storable(face)).person, person)
 
 
 def edit(path, change):
@@ -186,11 +187,11 @@ def test_a_change_of_model_keeps_every_kind_of_decision(named, other_model):
     named.scan()
     (poster, stranger), (one, other) = named.faces("c.jpg"), named.faces("d.jpg")
     with Library(named.library) as library:
-        decisions.reject_faces(library, [poster])
-        decisions.ignore_people(library, [decisions.split_off(library, [stranger]).person])
-        a, b = (decisions.split_off(library, [face]).person for face in (one, *named.faces("trip/b.jpg")))
-        decisions.answer(library, a, b, same=False)
-        decisions.merge_people(library, [b, decisions.split_off(library, [other]).person])
+        actions.reject_faces(library, [poster])
+        actions.ignore_people(library, [actions.split_off(library, [stranger]).person])
+        a, b = (actions.split_off(library, [face]).person for face in (one, *named.faces("trip/b.jpg")))
+        actions.answer(library, a, b, same=False)
+        actions.merge_people(library, [b, actions.split_off(library, [other]).person])
 
     def decided():
         named.run("group")

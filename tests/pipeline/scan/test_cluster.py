@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from pipeline.errors import UserError
-from pipeline.scan import cluster
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.scan import cluster
 from tests.pipeline.scan.album import ROOT
 from tests.pipeline.scan.test_pool import wait_until
 from tests.pipeline.scan.test_processes import COMMIT_AT_ONCE, FAULTY, clean_scan, fill, stored

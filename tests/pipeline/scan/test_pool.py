@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 import refine  # noqa: F401 (workers must not inherit it)
-from pipeline.errors import UserError
-from pipeline.scan.pool import CRASHED, LocalPool, hung
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.scan.pool import CRASHED, LocalPool, hung
 from tests.pipeline.scan.album import ROOT
 from tests.pipeline.scan.faults import Echo, Stillborn
 
@@ -19,7 +19,7 @@ def run(folder, names, task=None, workers=2, timeout=30):
 
 
 def workers_of(process):
-    return [child for child in process.children() if "pipeline.scan.worker" in child.cmdline()]
+    return [child for child in process.children() if "facekin.pipeline.scan.worker" in child.cmdline()]
 
 
 def wait_until(condition, seconds=60):

@@ -14,7 +14,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from pipeline.library import Library
+from facekin.pipeline.library import Library
 from tests.pipeline.scan.album import LEFT, sidecar
 from tests.pipeline.scan.faults import Faulty
 from tests.pipeline.scan.test_pool import is_alive, wait_until, workers_of
@@ -32,8 +32,8 @@ def hook(event, args):
         raise OSError("no network in this test")
 sys.addaudithook(hook)
 """
-COMMIT_AT_ONCE = "import pipeline.scan.store as store; store.BATCH_SECONDS = 0"
-FAULTY = "from pipeline.scan import run; from tests.pipeline.scan import faults; run.Examiner = faults.Faulty"
+COMMIT_AT_ONCE = "import facekin.pipeline.scan.store as store; store.BATCH_SECONDS = 0"
+FAULTY = "from facekin.pipeline.scan import run; from tests.pipeline.scan import faults; run.Examiner = faults.Faulty"
 
 
 def fill(album, count):
@@ -86,7 +86,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_only_its_own_file(pooled, monkeyp
     for name in ("a", "crash", "crash-once", "hang", "z"):
         pooled.add(f"{name}.jpg", faces=0)
     (config := pooled.folder / "config.toml").write_text("[scan]\ntimeout = 1.5")
-    monkeypatch.setattr("pipeline.scan.run.Examiner", Faulty)
+    monkeypatch.setattr("facekin.pipeline.scan.run.Examiner", Faulty)
     assert "Scanned 3 photos" in pooled.scan("--config", config, "--workers", 2).out
     assert pooled.sql("SELECT reason FROM locations WHERE status = 'failed' ORDER BY path") == [
         ("reading it crashed the decoder",),
@@ -122,7 +122,7 @@ def test_a_kill_while_the_grouping_is_stored_changes_nothing(album):
     shutil.rmtree(album.library)
     album.scan()
     before = album.table("faces")
-    prelude = "import os; from pipeline.library import placing; placing.recount = lambda *_: os._exit(9)"
+    prelude = "import os; from facekin.pipeline.library.grouping import placing; placing.recount = lambda *_: os._exit(9)"
     with album.start("run", album.photos, prelude=prelude) as run:
         run.communicate()
     assert (run.returncode, album.table("faces")) == (9, before)
@@ -136,7 +136,7 @@ def test_ctrl_c_keeps_the_work_done_and_ends_the_workers(pooled):
     pooled.add("zz/hang.jpg")
     prelude = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"{FAULTY}; from pipeline.scan import store; store.BATCH_SECONDS = 600"
+        f"{FAULTY}; from facekin.pipeline.scan import store; store.BATCH_SECONDS = 600"
     )
     with pooled.start("scan", pooled.photos, "--workers", 1, prelude=prelude, process_group=0) as scan:
         wait_until((pooled.photos / "zz/hang.jpg.tmp").exists)
@@ -161,7 +161,7 @@ def test_a_full_disk_stops_the_scan_with_a_message_and_the_next_resumes(album, m
 
     with monkeypatch.context() as patch:
         patch.setattr(Library, "_prepare", cramped)
-        patch.setattr("pipeline.scan.store.BATCH_SECONDS", 0)
+        patch.setattr("facekin.pipeline.scan.store.BATCH_SECONDS", 0)
         assert "the disk is full" in album.scan(status=1).err
     assert 0 < stored(album) < 30
     album.scan()

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from pipeline.library import Library, locations
-from pipeline.library.locations import Location
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.scanned import locations
+from facekin.pipeline.library.scanned.locations import Location
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs pipes and names that are not UTF-8")
 
@@ -88,7 +89,7 @@ def test_a_file_that_could_not_be_read_is_tried_again(album, monkeypatch):
         raise OSError(5, "Input/output error")
 
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.scan.examine._read", refuse)
+        patch.setattr("facekin.pipeline.scan.examine._read", refuse)
         album.scan()
     assert album.sql("SELECT status, reason FROM locations") == [("unreadable", "Input/output error")]
     album.scan()
@@ -101,7 +102,7 @@ def test_a_placeholder_is_never_opened_and_a_photo_that_becomes_one_stays(album,
     album.add("new.jpg")
     opened.clear()
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.scan.walk.is_placeholder", lambda _: True)
+        patch.setattr("facekin.pipeline.scan.walk.is_placeholder", lambda _: True)
         album.scan()
     assert not [path for path in opened if path.endswith(".jpg")]
     assert album.statuses() == {"old.jpg": "ok", "new.jpg": "placeholder"}
@@ -141,8 +142,8 @@ def test_a_rescan_of_many_unchanged_files_opens_none_and_starts_no_worker(album,
             path.parent.mkdir(exist_ok=True)
             path.touch()
             locations.put_location(library, str(path), Location(1, 0, path.stat().st_mtime_ns, "ok"))
-    monkeypatch.delattr("pipeline.scan.run.LocalPool")
-    monkeypatch.delattr("pipeline.scan.run.prepare")
+    monkeypatch.delattr("facekin.pipeline.scan.run.LocalPool")
+    monkeypatch.delattr("facekin.pipeline.scan.run.prepare")
     opened.clear()
     assert f"{count + 1:,} unchanged" in album.scan().out
     assert not [path for path in opened if path.startswith(str(album.photos))]

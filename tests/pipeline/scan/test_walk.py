@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipeline.scan.exclusions import Exclusions
-from pipeline.scan.walk import is_placeholder, walk
+from facekin.pipeline.scan.exclusions import Exclusions
+from facekin.pipeline.scan.walk import is_placeholder, walk
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links or pipes")
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.tables.dates import AmbiguousDateError, DateError, read_date, read_period
+from facekin.pipeline.tables.dates import AmbiguousDateError, DateError, read_date, read_period
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import UserError
-from pipeline.tables import parquet
-from pipeline.tables.faces import read_faces
-from pipeline.tables.text import read_text
-from pipeline.tables.write import write_table
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.tables import parquet
+from facekin.pipeline.tables.faces import read_faces
+from facekin.pipeline.tables.text import read_text
+from facekin.pipeline.tables.write import write_table
 from refine.simulate import simulate_album
 
 CLEAN = """\

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pipeline.cli import main
-from pipeline.config import load_config
+from facekin.pipeline.cli import main
+from facekin.pipeline.config import load_config
 from refine.metrics import score
 from refine.simulate import simulate_album
 

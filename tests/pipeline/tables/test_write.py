@@ -3,8 +3,8 @@ import csv
 import pandas as pd
 import pytest
 
-from pipeline.errors import UsageError, UserError
-from pipeline.tables.write import write_table
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.tables.write import write_table
 
 
 def cells(path):

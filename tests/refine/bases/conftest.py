@@ -4,7 +4,7 @@ import pytest
 from refine.bases.confidence_graph import require_infomap
 from refine.errors import InputError
 from refine.faces import Faces
-from refine.space import build_space
+from refine.similarity.space import build_space
 
 
 @pytest.fixture

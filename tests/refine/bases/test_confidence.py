@@ -12,8 +12,8 @@ from refine.bases.confidence_graph import communities
 from refine.bases.edges import Edges, Lists, neighbour_lists
 from refine.metrics import score
 from refine.settings import Settings
+from refine.similarity.space import build_space
 from refine.simulate import simulate_album
-from refine.space import build_space
 from scripts import train_gcn
 
 graph_bases = pytest.mark.parametrize("base", ["confidence-graph", "confidence-gcn"])
@@ -61,7 +61,7 @@ def test_people_of_every_size_are_found_in_any_model(base, width, people, space_
 @pytest.mark.extras
 @pytest.mark.usefixtures("infomap")
 def test_the_graph_matches_the_best_tuned_face_only_methods(shared_data):
-    from pipeline.tables.faces import read_faces
+    from facekin.pipeline.tables.faces import read_faces
 
     def f(path):
         table = read_faces(path, truth_column="person")

@@ -1,0 +1,1 @@
+"""facekin sorts a photo collection by person, on your own machine."""

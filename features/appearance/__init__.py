@@ -1,0 +1,1 @@
+"""What is measured around a face: head, clothing, backdrop and thumbnail."""

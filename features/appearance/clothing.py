@@ -1,0 +1,65 @@
+"""The colours of the torso below a face."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from facekin.features.appearance.colours import histogram
+from facekin.features.arrays import Floats
+from facekin.features.decoding.pyramid import Pyramid, frame_around, to_photo
+from facekin.features.detection.detections import Detection, Points
+
+# Lengths are in sides of the face, from its centre, along its own tilt.
+WIDTH, TOP, BOTTOM = 2.5, 0.75, 3.25
+CHEST, SPREAD = (0, 1.7), (0.6, 0.8)
+"""The centre and deviations of the bell that says how likely a point is to be on the torso."""
+HEAD_REACH = 0.7
+"""How far from its centre another face hides the torso, with its hair."""
+IN_FRONT = 0.6
+"""A person whose face is at least this share as large may stand in front; a smaller one is behind."""
+VISIBLE = 0.15
+"""With less of the torso in sight than this, the clothing is unknown."""
+SAMPLES = 24
+"""Points along each side."""
+SHADES = 3
+"""Few, since shadows and folds change the lightness of one garment a great deal."""
+
+_GRID = np.dstack(np.meshgrid(*[np.arange(SAMPLES) + 0.5] * 2)).reshape(-1, 2)
+
+
+def clothing(photo: Pyramid, faces: Sequence[Detection]) -> list[Floats | None]:
+    """A histogram for each face, less the other people and whatever is out of frame."""
+    centres, sides = np.array([face.centre for face in faces]), np.array([face.side for face in faces])
+    found = []
+    for face in faces:
+        distance = np.linalg.norm(centres - face.centre, axis=1)
+        near = np.flatnonzero((distance > 0) & (distance < BOTTOM * (sides + face.side)))
+        found.append(_torso(photo, face, [faces[row] for row in near.tolist()]))
+    return found
+
+
+def _torso(photo: Pyramid, face: Detection, others: list[Detection]) -> Floats | None:
+    size = SAMPLES, SAMPLES
+    centre = face.centre + face.axes[1] * face.side * (TOP + BOTTOM) / 2
+    frame = frame_around(centre, face.side * WIDTH / SAMPLES, face.roll, size)
+    points = to_photo(frame, _GRID)
+    own = _on_torso(_relative(points, face))
+    seen, claims = ((points >= 0) & (points < photo.size)).all(axis=1), own
+    for other in others:
+        relative = _relative(points, other)
+        seen &= np.abs(relative).max(axis=1) > HEAD_REACH
+        if other.side >= IN_FRONT * face.side:
+            claims = claims + _on_torso(relative)
+    weights = own * seen * own / claims
+    if weights.sum() < VISIBLE * own.sum():
+        return None
+    return histogram(photo.crop(frame, size, extend=True), weights.astype(np.float32), SHADES)
+
+
+def _relative(points: Points, face: Detection) -> Points:
+    return (points - face.centre) @ face.axes.T / face.side
+
+
+def _on_torso(relative: Points) -> Points:
+    likelihood: Points = np.exp(-0.5 * (((relative - CHEST) / SPREAD) ** 2).sum(axis=1))
+    return likelihood

@@ -1,0 +1,36 @@
+"""Colour histograms that change smoothly with the light."""
+
+import cv2
+import numpy as np
+
+from facekin.features.arrays import Floats, Pixels
+
+TINTS = 5
+"""Bins along each of CIELAB's two colour axes."""
+VIVID = 25
+"""The distance from grey at which the outermost bins lie. Beyond it the light matters more than the dye."""
+
+
+def histogram(pixels: Pixels, weights: Floats, shades: int) -> Floats:
+    """Weighted counts in `shades` x `TINTS` x `TINTS` CIELAB bins, summing to 1.
+
+    Each pixel is shared between the bins around it, so a colour near a border does not jump.
+    """
+    lab: Pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).reshape(-1, 3)
+    light = _shares(_LEVELS / np.float32(255), shades)[lab[:, 0]] * weights.reshape(-1, 1)
+    tint = _TINT_SHARES[lab[:, 1], :, None] * _TINT_SHARES[lab[:, 2], None, :]
+    counts = (light.T @ tint.reshape(len(lab), -1)).ravel()
+    shares: Floats = (counts / counts.sum()).astype(np.float32)
+    return shares
+
+
+def _shares(values: Floats, bins: int) -> Floats:
+    """How each value from 0 to 1 is shared among `bins`."""
+    return np.asarray((1 - np.abs(values[:, None] * (bins - 1) - np.arange(bins))).clip(0), np.float32)
+
+
+_LEVELS = np.arange(256, dtype=np.float32)
+# The power narrows the bins near grey, where most clothes and walls are.
+_TINT_SHARES = _shares(
+    0.5 + np.sign(_LEVELS - 128) * (abs(_LEVELS - 128) / VIVID).clip(max=1) ** 0.75 / 2, TINTS
+)

@@ -1,0 +1,115 @@
+"""From a file's bytes to upright RGB pixels."""
+
+import io
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import simplejpeg
+from PIL import Image, ImageFile, UnidentifiedImageError
+
+from facekin.features.arrays import Pixels
+from facekin.features.decoding.formats import sniff
+from facekin.features.decoding.picture import (
+    Picture,
+    as_rgb,
+    check_size,
+    reduced,
+    reduction,
+    tagged_orientation,
+    turned,
+    turned_size,
+)
+from facekin.features.decoding.raw import decode_raw, holds_sensor_data
+from facekin.features.errors import UnreadablePhotoError
+from facekin.features.metadata.tags import exif_tags
+
+Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below a 200-megapixel photo; `check_size` replaces it.
+ImageFile.LOAD_TRUNCATED_IMAGES = True
+
+
+def decode(data: bytes, enough: int) -> Picture:
+    """The photo in `data`. Where reducing it saves time, it may be reduced to as few as `enough` pixels."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _decode(data, enough)
+    except UnreadablePhotoError:
+        raise
+    except UnidentifiedImageError as error:
+        raise UnreadablePhotoError(
+            f"the {sniff(data)} header is damaged or of an unsupported kind"
+        ) from error
+    except MemoryError as error:
+        raise UnreadablePhotoError("not enough memory to decode it") from error
+    except Exception as error:  # Decoders raise almost anything on a damaged file.
+        detail = " ".join(str(error).split()) or type(error).__name__
+        raise UnreadablePhotoError(f"damaged {sniff(data)} file: {detail}") from error
+
+
+def preview(data: bytes, side: int) -> Image.Image:
+    """The photo upright, with its longer side at most `side` pixels."""
+    image = Image.fromarray(decode(data, side * side * 2 // 3).pixels)
+    image.thumbnail((side, side), Image.Resampling.BILINEAR)
+    return image
+
+
+def _decode(data: bytes, enough: int) -> Picture:
+    kind = sniff(data)
+    if kind is None:
+        raise UnreadablePhotoError("not an image in a known format" if data else "the file is empty")
+    if kind == "video":
+        raise UnreadablePhotoError("a video, which is not scanned")
+    if kind == "heif":
+        from facekin.features.decoding.heif import decode_heif
+
+        return decode_heif(data)
+    if kind == "raw" or (kind == "tiff" and holds_sensor_data(data)):
+        if picture := decode_raw(data, enough, _decode_plain):
+            return picture
+        if kind == "raw":
+            raise UnreadablePhotoError("a camera RAW file that is damaged or that LibRaw does not know")
+    return _decode_plain(data, enough)
+
+
+def _decode_plain(data: bytes, enough: int) -> Picture:
+    kind = sniff(data)
+    with Image.open(io.BytesIO(data), formats=[str(kind).upper()]) as image:
+        size = image.size
+        check_size(*size)
+        tags = exif_tags(image)
+        orientation = tagged_orientation(tags)
+        pixels = _jpeg_pixels(data, image, enough) if kind == "jpeg" else _pillow_pixels(image)
+        xmp = image.info.get("xmp")
+    if kind != "tiff":  # Pillow turns a TIFF itself.
+        pixels, size = turned(pixels, orientation), turned_size(size, orientation)
+    return Picture(pixels, size, orientation, tags, xmp if isinstance(xmp, bytes) else None)
+
+
+def _jpeg_pixels(data: bytes, image: Image.Image, enough: int) -> Pixels:
+    # The other eighths that libjpeg offers have no SIMD code, and are slower than no reduction.
+    factor = next((n for n in (8, 4, 2) if image.width * image.height >= enough * n * n), 1)
+    width, height = (-(-side // factor) for side in image.size)
+    if image.mode != "CMYK":
+        with suppress(ValueError):  # It refuses unusual chroma layouts and some damage that Pillow survives.
+            pixels: Pixels = simplejpeg.decode_jpeg(data, min_width=width, min_height=height, strict=False)
+            return reduced(pixels)
+    image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
+    return _pillow_pixels(image)
+
+
+def _pillow_pixels(image: Image.Image) -> Pixels:
+    if image.mode.startswith(("I", "F")):
+        return as_rgb(reduced(_deep_grey(np.asarray(image))))
+    if image.mode not in ("L", "LA", "RGB", "RGBA"):
+        plain = "L" if image.mode == "1" else "RGB"
+        image = image.convert("RGBA" if image.has_transparency_data else plain)
+    factor = reduction(*image.size)
+    return as_rgb(np.asarray(image.reduce(factor) if factor > 1 else image))
+
+
+def _deep_grey(values: Pixels) -> Pixels:
+    """More than 8 bits as 8. The brightest pixel gives the range, as 12-bit scans fill few of their 16."""
+    sample = values[::4, ::4]
+    brightest = float(sample[np.isfinite(sample)].max(initial=0)) or 1.0
+    scaled = np.multiply(values, 255 / brightest, dtype=np.float32)
+    return np.nan_to_num(scaled, copy=False).clip(0, 255, out=scaled).round(out=scaled).astype(np.uint8)

@@ -1,0 +1,83 @@
+"""A photo at several resolutions, addressed in the original's upright pixels."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from facekin.features.arrays import Pixels
+from facekin.features.decoding.picture import turned
+
+Frame = NDArray[np.float64]
+"""A 2 x 3 similarity transform from a crop's coordinates to the original's. Pixel edges are whole numbers."""
+
+WIDEST = 1.8
+"""Past this aspect ratio a photo is a panorama, whose faces go by its shorter side."""
+LARGEST_VIEW = 2_000_000
+"""Pixels; bounds a detector's memory on a very long panorama."""
+
+
+class Pyramid:
+    def __init__(self, pixels: Pixels, size: tuple[int, int]) -> None:
+        self.size = size
+        self.scale = math.sqrt(pixels.shape[0] * pixels.shape[1] / math.prod(size))
+        """Decoded pixels for each pixel of the original, along a side."""
+        self.reach = min(max(size), WIDEST * min(size))
+        """The length that faces are sized against: the longer side, unless the photo is a panorama."""
+        self._levels = [(pixels, np.array(pixels.shape[1::-1]) / size)]
+
+    def turned_view(self, reach: int, turns: int) -> tuple[Pixels, Frame]:
+        """The whole photo at no more than `reach`, turned anticlockwise by quarter `turns`."""
+        scale = min(1, reach / self.reach, math.sqrt(LARGEST_VIEW / math.prod(self.size)))
+        pixels = turned(self.view(scale), (1, 8, 3, 6)[turns])
+        size = pixels.shape[1], pixels.shape[0]
+        return pixels, frame_around(np.array(self.size) / 2, 1 / scale, turns * math.pi / 2, size)
+
+    def view(self, scale: float) -> Pixels:
+        """The whole photo at `scale` times its original size."""
+        pixels, _ = self._level(scale)
+        width, height = (max(1, round(side * scale)) for side in self.size)
+        return pixels if pixels.shape[:2] == (height, width) else cv2.resize(pixels, (width, height))
+
+    def crop(self, frame: Frame, size: tuple[int, int], *, extend: bool = False) -> Pixels:
+        """What `frame` shows. Beyond the photo it is black or, with `extend`, the colour of the edge."""
+        pixels, scale = self._level(1 / math.hypot(*frame[:, 0]))
+        to_level = frame * scale[:, None]
+        to_level[:, 2] += to_level[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres.
+        # Only the part in reach is handed over, because OpenCV refuses a side of 32,767 pixels or more.
+        corners = to_level @ [[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]]
+        limit = np.array(pixels.shape[1::-1])
+        start = np.clip(corners.min(axis=1) - 3, 0, limit - 1).astype(int)
+        stop = np.clip(corners.max(axis=1) + 4, 1, limit).astype(int)
+        to_level[:, 2] -= start
+        return cv2.warpAffine(
+            pixels[start[1] : stop[1], start[0] : stop[0]],
+            to_level,
+            size,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT,
+        )
+
+    def _level(self, scale: float) -> tuple[Pixels, NDArray[np.float64]]:
+        """The smallest level that has at least `scale`, so that interpolation neither blurs nor aliases."""
+        depth = max(0, math.floor(math.log2(self.scale / scale) + 0.01))
+        while len(self._levels) <= depth and min(self._levels[-1][0].shape[:2]) >= 2:
+            pixels, above = self._levels[-1]
+            height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+            half = cv2.resize(
+                pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+            )
+            self._levels.append((half, above / 2))
+        return self._levels[min(depth, len(self._levels) - 1)]
+
+
+def frame_around(centre: NDArray[np.float64], step: float, angle: float, size: tuple[int, int]) -> Frame:
+    """A crop around `centre`, turned `angle` radians clockwise, whose pixels are `step` photo pixels."""
+    cos, sin = step * math.cos(angle), step * math.sin(angle)
+    turn = np.array([[cos, -sin], [sin, cos]])
+    return np.column_stack([turn, centre - turn @ size / 2])
+
+
+def to_photo(frame: Frame, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    return points @ frame[:, :2].T + frame[:, 2]

@@ -1,0 +1,111 @@
+"""A face that a detector found, and its geometry."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facekin.features.decoding.pyramid import Frame, to_photo
+from facekin.features.records import Box
+
+Points = NDArray[np.float64]
+
+TEMPLATE = np.array(
+    [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655], [70.7299, 92.2041]]
+)
+"""ArcFace's eyes, nose and mouth corners in a 112 px crop, from the viewer's left."""
+TEMPLATE_BOX = np.array([[16.0, 8.0], [96.0, 114.0]])
+"""The corners of a typical detector box in that crop."""
+INSIDE = 0.6
+"""Boxes that share this much of the smaller one's area are one face."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    box: Box
+    landmarks: Points
+    """(5, 2), in the order of `TEMPLATE`."""
+    score: float
+
+    @cached_property
+    def centre(self) -> Points:
+        x, y, w, h = self.box
+        return np.array([x + w / 2, y + h / 2])
+
+    @property
+    def side(self) -> float:
+        """The side of a square as large as the box."""
+        return math.sqrt(self.box[2] * self.box[3])
+
+    @cached_property
+    def roll(self) -> float:
+        """Radians clockwise from upright. By the line from eyes to mouth, which holds in profile too."""
+        across, down = self.landmarks[3:].mean(axis=0) - self.landmarks[:2].mean(axis=0)
+        return math.atan2(-across, down)
+
+    @cached_property
+    def axes(self) -> Points:
+        """Unit vectors across the face and down it."""
+        cos, sin = math.cos(self.roll), math.sin(self.roll)
+        return np.array([[cos, sin], [-sin, cos]])
+
+    @property
+    def turns(self) -> int:
+        """`roll` in whole quarter turns, from 0 to 3."""
+        return round(self.roll / (math.pi / 2)) % 4
+
+    def aligned(self) -> Frame:
+        """The 112 px crop that puts the landmarks closest to `TEMPLATE`, by least squares."""
+        found, wanted = self.landmarks @ [1, 1j], TEMPLATE @ [1, 1j]
+        spread = found - found.mean()
+        fit = np.vdot(spread, wanted - wanted.mean())
+        turn = np.vdot(spread, spread) / fit if abs(fit) > 1e-6 else complex(self.side / 112)
+        shift = found.mean() - turn * wanted.mean()
+        return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+    def mirrored(self, width: float) -> "Detection":
+        x, y, w, h = self.box
+        landmarks = self.landmarks[[1, 0, 2, 4, 3]] * [-1, 1] + [width, 0]
+        return Detection((width - x - w, y, w, h), landmarks, self.score)
+
+    def averaged(self, other: "Detection") -> "Detection":
+        x, y, w, h = ((a + b) / 2 for a, b in zip(self.box, other.box, strict=True))
+        return Detection((x, y, w, h), (self.landmarks + other.landmarks) / 2, (self.score + other.score) / 2)
+
+    def placed(self, frame: Frame) -> "Detection":
+        """This detection, made in a crop, in the coordinates of the photo."""
+        step = math.hypot(*frame[:, 0])
+        sideways = abs(frame[1, 0]) > abs(frame[0, 0])
+        w, h = (step * side for side in (self.box[:1:-1] if sideways else self.box[2:]))
+        x, y = to_photo(frame, self.centre).tolist()
+        return Detection((x - w / 2, y - h / 2, w, h), to_photo(frame, self.landmarks), self.score)
+
+
+def assumed_in(box: Box) -> Detection:
+    """An upright face that fills `box`, for where no detector sees one."""
+    share = (TEMPLATE - TEMPLATE_BOX[0]) / (TEMPLATE_BOX[1] - TEMPLATE_BOX[0])
+    return Detection(box, share * box[2:] + box[:2], 0.0)
+
+
+def same_face(a: Detection, b: Detection) -> bool:
+    return bool(overlaps(np.array(a.box), np.array([b.box]), of_smaller=True)[0] >= INSIDE)
+
+
+def distinct(faces: list[Detection]) -> list[Detection]:
+    """The best detection of each face, best first."""
+    faces = sorted(faces, key=lambda face: -face.score)
+    boxes, free = np.array([face.box for face in faces]), np.ones(len(faces), bool)
+    for row, box in enumerate(boxes[:-1]):
+        if free[row]:
+            free[row + 1 :] &= overlaps(box, boxes[row + 1 :], of_smaller=True) < INSIDE
+    return [face for face, keep in zip(faces, free, strict=True) if keep]
+
+
+def overlaps(box: Points, boxes: Points, *, of_smaller: bool = False) -> Points:
+    """The area that `box` shares with each of `boxes`, over their union or over the smaller of the two."""
+    sides = np.minimum(box[:2] + box[2:], boxes[:, :2] + boxes[:, 2:]) - np.maximum(box[:2], boxes[:, :2])
+    shared, area, areas = sides.clip(0).prod(axis=1), box[2] * box[3], boxes[:, 2] * boxes[:, 3]
+    result: Points = shared / (np.minimum(area, areas) if of_smaller else area + areas - shared)
+    return result

@@ -1,0 +1,1 @@
+"""Time, camera and place, from tags, sidecars and paths."""

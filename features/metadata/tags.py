@@ -1,0 +1,130 @@
+"""Time, camera and position from a photo's EXIF tags and XMP packet."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from traceback import clear_frames
+from typing import Any
+
+from defusedxml import ElementTree
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
+
+from facekin.features.metadata.places import Position, position
+from facekin.features.metadata.scanners import names_scanner
+from facekin.features.metadata.times import time_from_tag
+from facekin.features.records import CaptureTime, Metadata
+
+Tags = Mapping[int, Any]
+"""The main and the Exif directory together, since programs put tags in either; GPS under `IFD.GPSInfo`."""
+
+SCANNER_FILE_SOURCES = (1, 2, b"\x01", b"\x02")
+"""EXIF's codes for a film scanner and a print scanner."""
+
+_XMP_PREFIXES = {
+    "http://ns.adobe.com/exif/1.0/": "exif",
+    "http://ns.adobe.com/photoshop/1.0/": "photoshop",
+    "http://ns.adobe.com/tiff/1.0/": "tiff",
+    "http://ns.adobe.com/xap/1.0/": "xmp",
+}
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+
+
+def exif_tags(source: Image.Image | bytes) -> dict[int, Any]:
+    """The tags of an open image or an EXIF block, as far as they can be read."""
+    tags: dict[int, Any] = {}
+    # Damaged EXIF raises almost anything, and is no reason to lose the photo.
+    with suppress(Exception):
+        if isinstance(source, Image.Image):
+            exif = source.getexif()
+        else:
+            exif = Image.Exif()
+            exif.load(source)
+        tags.update(exif)
+        with suppress(Exception):
+            tags.update(exif.get_ifd(IFD.Exif))
+        if IFD.GPSInfo in tags:
+            tags[IFD.GPSInfo] = exif.get_ifd(IFD.GPSInfo)
+    return tags
+
+
+def read_metadata(tags: Tags, xmp: bytes | None) -> Metadata:
+    properties = _xmp_properties(xmp)
+    make = _text(tags.get(Base.Make)) or properties.get("tiff:Make") or None
+    model = _text(tags.get(Base.Model)) or properties.get("tiff:Model") or None
+    scanned = tags.get(Base.FileSource) in SCANNER_FILE_SOURCES or names_scanner(
+        make, model, _text(tags.get(Base.Software)), properties.get("xmp:CreatorTool")
+    )
+    latitude, longitude = _position(tags.get(IFD.GPSInfo)) or (None, None)
+    return Metadata(_time(tags, properties, scanned), make, model, latitude, longitude)
+
+
+def _time(tags: Tags, properties: dict[str, str], scanned: bool) -> CaptureTime | None:
+    def exif(date: int, offset: int) -> CaptureTime | None:
+        return time_from_tag(_text(tags.get(date)), "exif", _text(tags.get(offset)))
+
+    def xmp(name: str) -> CaptureTime | None:
+        return time_from_tag(properties.get(name, ""), "xmp")
+
+    taken = exif(Base.DateTimeOriginal, Base.OffsetTimeOriginal)
+    digitised = exif(Base.DateTimeDigitized, Base.OffsetTimeDigitized)
+    others = map(xmp, ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate"))
+    times = [time for time in (taken, digitised, *others) if time]
+    if not times:
+        return None
+    if not scanned:
+        return next((time for time in times if _refines(time, times[0])), times[0])
+    earliest = min(times, key=lambda time: time.local)
+    if (max(time.local for time in times) - earliest.local).days >= 2:
+        # Someone dated the print. The clock part of such a date is left over from the scan, or made up.
+        return replace(earliest, precision="day")
+    return replace(times[0], source="scanner")
+
+
+def _refines(time: CaptureTime, first: CaptureTime) -> bool:
+    return time.precision == "second" and time.local.date() == first.local.date()
+
+
+def _position(gps: object) -> Position | None:
+    if not isinstance(gps, Mapping) or _text(gps.get(GPS.GPSStatus)) == "V":
+        return None
+    try:
+        return position(
+            _degrees(gps[GPS.GPSLatitude], _text(gps[GPS.GPSLatitudeRef]), "NS"),
+            _degrees(gps[GPS.GPSLongitude], _text(gps[GPS.GPSLongitudeRef]), "EW"),
+        )
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
+
+
+def _degrees(parts: Any, hemisphere: str, letters: str) -> float:
+    sign = (1, -1)[list(letters).index(hemisphere[:1].upper())]
+    parts = parts if isinstance(parts, tuple) else [parts]
+    return sign * sum(float(part) / 60.0**place for place, part in enumerate(parts[:3]))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    return value.partition("\0")[0].strip() if isinstance(value, str) else ""
+
+
+def _xmp_properties(packet: bytes | None) -> dict[str, str]:
+    """The photo's own simple properties, such as `xmp:CreateDate`; not those of images pasted into it."""
+    if not packet:
+        return {}
+    try:
+        root = ElementTree.fromstring(packet.strip(b"\0 \t\r\n"))
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        # The parser's error refers to itself, and would keep every caller's pixels until a full collection.
+        clear_frames(error.__traceback__)
+        return {}
+    found = {}
+    for rdf in root.iter(f"{_RDF}RDF"):
+        for description in rdf:
+            for name, value in [*description.items(), *((child.tag, child.text) for child in description)]:
+                match = re.fullmatch(r"\{(.*)\}(.*)", name)
+                if match and value and match[1] in _XMP_PREFIXES:
+                    found[f"{_XMP_PREFIXES[match[1]]}:{match[2]}"] = value.strip()
+    return found

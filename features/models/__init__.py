@@ -1,0 +1,1 @@
+"""Model files, the runtime, and each network."""

@@ -1,0 +1,1 @@
+"""The user's decisions, which nothing can recompute."""

@@ -1,0 +1,1 @@
+"""The stored grouping, which is derived from the measurements and the decisions."""

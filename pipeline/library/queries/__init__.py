@@ -1,0 +1,1 @@
+"""What listings, the page, search and the exports read."""

@@ -1,0 +1,1 @@
+"""What scans measured. All of it can be measured again from the files."""

@@ -1,0 +1,1 @@
+"""From evidence to the log-odds that two clusters are one person."""

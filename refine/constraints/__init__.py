@@ -1,0 +1,1 @@
+"""What keeps two clusters apart."""

@@ -1,0 +1,103 @@
+"""What keeps two clusters apart: the user's decisions, a shared photo, an impossible journey, attributes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from refine.arrays import Floats, Ints, Mask, consecutive, distinct, find
+from refine.constraints.steady import SteadyAttributes
+from refine.constraints.travel import Journeys
+from refine.context.album import Album
+from refine.context.clusters import Clusters
+from refine.context.pairs import Pairs
+from refine.faces import Known
+
+SHARED_PHOTO, TWICE = 1.4, 0.01
+"""The least log-odds that a shared photo costs, and the usual share of faces whose person is in it twice."""
+MIRROR_SHARE = 0.06
+"""Mirrors, posters and collages show a person twice in a photo, but in no larger a share of photos."""
+
+
+@dataclass(frozen=True)
+class Objections:
+    """One entry per pair."""
+
+    decided: Mask
+    """The user has said that these are two people."""
+    journey: Mask
+    attributes: Mask
+    shared_photos: Floats | Ints
+    """Copies and bursts count once."""
+    side_by_side: Mask
+    """They share more photos than mirrors explain."""
+    penalty: Floats
+    """The log-odds that the shared photos cost."""
+
+    @property
+    def final(self) -> Mask:
+        return self.decided | self.journey | self.attributes | self.side_by_side
+
+
+class Constraints:
+    def __init__(self, album: Album, known: Known) -> None:
+        self.album, self.active = album, album.settings.uses("constraints")
+        self.name = np.full(len(album), -1) if known.name is None else known.name
+        self.named = np.flatnonzero(self.name >= 0)
+        self.different = np.asarray(known.different, np.int64).reshape(-1, 2)
+        self.journeys, self.steady = Journeys(album), SteadyAttributes(album)
+        self.too_far = np.empty((0, 2), np.int64)
+        """Pairs of faces found to make an impossible journey."""
+
+    def objections(self, pairs: Pairs) -> Objections:
+        clusters, album, a, b = pairs.clusters, self.album, pairs.a, pairs.b
+        journey = _listed(clusters, a, b, self.too_far)
+        shared: Floats | Ints = np.zeros(len(pairs))
+        smaller = np.where(clusters.size[a] <= clusters.size[b], a, b)
+        if self.active and album.faces.photo is not None:
+            pair, face = clusters.members(smaller)
+            shared = np.bincount(
+                pair, clusters.appears((a + b - smaller)[pair], album.photo[face]) * album.weight[face]
+            )
+        if self.journeys.trusted.any():
+            probe = np.broadcast_to(pairs.probe, pairs.window.face.shape)
+            impossible = self.journeys.impossible(probe, pairs.window.face) & np.isfinite(
+                pairs.window.seconds
+            )
+            journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
+        side_by_side = shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]
+        # How unlikely so many shared photos are by mirrors and mistakes alone (Poisson's deviance).
+        expected = TWICE * clusters.weight[smaller].clip(1)
+        excess = np.maximum(shared, expected)
+        penalty = (shared > 0) * (SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected)
+        unlike = self.steady.distinct(clusters, a, b)
+        return Objections(self.decided(clusters, a, b), journey, unlike, shared, side_by_side, penalty)
+
+    def decided(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:
+        name = np.full(clusters.count, -1)
+        name[clusters.label[self.named]] = self.name[self.named]
+        apart = (name[a] >= 0) & (name[b] >= 0) & (name[a] != name[b])
+        return np.asarray(apart | _listed(clusters, a, b, self.different))
+
+    def broken_decisions(self, label: Ints) -> Ints:
+        """(m, 2) faces that `label` puts together against the user's word."""
+        named = consecutive(self.named[np.lexsort((self.name[self.named], label[self.named]))], label)
+        found = np.vstack([named[self.name[named[:, 0]] != self.name[named[:, 1]]], self.different])
+        return np.asarray(found[label[found[:, 0]] == label[found[:, 1]]])
+
+    def broken_journeys(self, label: Ints) -> Ints:
+        """Likewise for journeys, which are remembered."""
+        legs = self.journeys.broken(label)
+        self.too_far = np.unique(np.vstack([self.too_far, legs]), axis=0)
+        return legs
+
+    def shared_photos(self, label: Ints) -> Ints:
+        """Likewise for faces in one photo."""
+        if not self.active:
+            return np.empty((0, 2), np.int64)
+        key = label * len(label) + self.album.photo
+        return consecutive(np.argsort(key, kind="stable"), key)
+
+
+def _listed(clusters: Clusters, a: Ints, b: Ints, faces: Ints) -> Mask:
+    (i, j), count = clusters.label[faces].T, clusters.count
+    return find(distinct(np.concatenate([i * count + j, j * count + i])), a * count + b) >= 0

@@ -1,0 +1,1 @@
+"""Face-only methods to compare with, and the DBSCAN study."""

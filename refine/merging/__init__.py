@@ -1,0 +1,1 @@
+"""The merge loop, its candidates and evidence, and the suggestions that it leaves."""

@@ -1,0 +1,97 @@
+"""An album's faces, ready to compare."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from refine.arrays import Floats, Ints, Mask
+from refine.faces import Faces
+from refine.similarity.neighbours import nearest
+from refine.similarity.quality import (
+    blandness,
+    good_length,
+    good_score,
+    junk_direction,
+    passes_gate,
+    relative_length,
+    relative_score,
+)
+from refine.similarity.scale import Metric, fit_metric
+
+NEIGHBOURS = 24
+COPY, UNMATCHED = 0.92, 0.5
+"""Faces this alike are copies of one shot; a face whose best match is less alike than that has none."""
+
+
+class Norms(NamedTuple):
+    """What is usual in the album. A part of it is judged by the norms of the whole."""
+
+    good_length: float
+    """The length of a good face's embedding; 0 where length says nothing of quality."""
+    good_score: float
+    blandness: float
+    blandness_spread: float
+    width: float
+    """The median width of a face in pixels; 0 if unknown."""
+    junk: list[float]
+    """The direction of the detector's least sure faces; zeros if unknown."""
+    strangers: int
+    """Good faces with no close match. The more there are, the less a resemblance means."""
+
+
+@dataclass(frozen=True)
+class Space:
+    faces: Faces
+    unit: Floats
+    """(n, d) embeddings of length 1, under the album's metric."""
+    neighbours: Ints
+    """(n, k) rows of each face's nearest faces, best first."""
+    similarity: Floats
+    """(n, k) similarity to those, on the common scale."""
+    metric: Metric
+    norms: Norms
+
+    @cached_property
+    def length(self) -> Floats:
+        """Each embedding's length over a good one's; NaN where length says nothing of quality."""
+        return relative_length(self.faces, self.norms.good_length)
+
+    @cached_property
+    def score(self) -> Floats:
+        """Each detector score less a good face's; NaN where unknown."""
+        return relative_score(self.faces, self.norms.good_score)
+
+    @cached_property
+    def usable(self) -> Mask:
+        """Faces that pass the quality gate."""
+        return passes_gate(self.length, self.score)
+
+    def rescale(self, cosine: Floats) -> Floats:
+        """Cosines of `unit` rows on the scale common to all models: about 0 for strangers, 1 for a copy."""
+        return self.metric.rescale(cosine)
+
+
+def build_space(faces: Faces) -> Space:
+    metric = fit_metric(faces)
+    unit = metric.project(faces.embedding)
+    neighbours, cosines = nearest(unit, NEIGHBOURS)
+    similarity = metric.rescale(cosines)
+    bland = blandness(faces, metric.centre)
+    widths = np.empty(0) if faces.box is None else faces.box[faces.box[:, 2] > 0, 2]
+    copy = similarity >= COPY
+    best_match = np.max(similarity, axis=1, where=~copy, initial=-1)
+    length, score = good_length(faces, best_match), good_score(faces)
+    scores = relative_score(faces, score)
+    usable = passes_gate(relative_length(faces, length), scores)
+    norms = Norms(
+        good_length=length,
+        good_score=score,
+        blandness=float(bland.mean()),
+        blandness_spread=float(bland.std()),
+        width=float(np.median(widths)) if len(widths) else 0.0,
+        junk=junk_direction(unit, scores).tolist(),
+        strangers=round(float((1 / (1 + copy.sum(axis=1)))[usable & (best_match < UNMATCHED)].sum())),
+    )
+    return Space(faces, unit, neighbours, similarity, metric, norms)

@@ -1,0 +1,145 @@
+"""Whatever the user does, in whatever order."""
+
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from facekin.pipeline.backup.file import read_backup, to_json
+from facekin.pipeline.backup.restore import restore
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.library.decisions.history import recent, undo
+from facekin.pipeline.library.decisions.imported import import_names
+from facekin.pipeline.library.decisions.saving import collect_backup
+from facekin.pipeline.library.grouping.suggestions import people_kept_apart
+
+KEY = st.sampled_from([f"{who}{number}" for who in "abcde" for number in range(4)])
+KINDS = ["name", "merge", "move", "out", "split", "reject", "ignore", "unignore", "no", "import"]
+ACTION = st.tuples(
+    st.sampled_from(KINDS), KEY, KEY, st.lists(KEY, min_size=1, max_size=4), st.sampled_from("XYZ")
+)
+ACTIONS = st.lists(ACTION, min_size=1, max_size=10)
+
+
+def quick(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def act(album, kind, first, second, keys, name):
+    library, faces = album.library, album.ids(*keys)
+    one, other = album.person(first) or 0, album.person(second) or 0
+    actions = {
+        "name": lambda: actions.name_person(library, one, name),
+        "merge": lambda: actions.merge_people(library, [one, other]),
+        "move": lambda: actions.move_faces(library, faces, one),
+        "out": lambda: actions.move_faces(library, faces, None),
+        "split": lambda: actions.split_off(library, faces),
+        "reject": lambda: actions.reject_faces(library, faces),
+        "ignore": lambda: actions.ignore_people(library, [one]),
+        "unignore": lambda: actions.ignore_people(library, [one], False),
+        "no": lambda: actions.answer(library, one, other, False),
+        "import": lambda: import_names(library, dict.fromkeys(faces, name), "a file"),
+    }
+    with suppress(UserError):
+        return actions[kind]()
+
+
+def check_consistent(album):
+    people, faces = album.state()
+    assert {row[0]: row[4] for row in people} == Counter(row[1] for row in faces if row[1])
+    names = [row[1] for row in people if row[1]]
+    assert len(names) == len(set(names))
+
+
+def decided(album):
+    """Each decided face's verdict, name and companions, free of ids."""
+    key = {face: key for key, face in album.faces.items()}
+    rows = album.library.db.execute(
+        """SELECT face, verdict, decided_person, name, ignored FROM members
+        LEFT JOIN people ON id = decided_person WHERE verdict NOT NULL"""
+    ).fetchall()
+    return {
+        key[face]: (verdict, name, ignored, {key[row[0]] for row in rows if person and row[2] == person})
+        for face, verdict, person, name, ignored in rows
+    }
+
+
+@quick(80)
+@given(ACTIONS)
+def test_each_undo_restores_exactly_the_state_before(copy_album, actions):
+    with (album := copy_album()).library:
+        states = []
+        for action in actions:
+            before = album.state()
+            if act(album, *action):
+                states.append(before)
+            check_consistent(album)
+        for state in reversed(states):
+            undo(album.library)
+            assert album.state() == state
+
+
+@quick(80)
+@given(ACTIONS, st.randoms(use_true_random=False))
+def test_undoing_everything_in_any_order_restores_the_start(copy_album, actions, random):
+    with (album := copy_album()).library:
+        start = album.state()
+        for action in actions:
+            act(album, *action)
+        for _ in range(200):
+            if remaining := recent(album.library):
+                with suppress(UserError):
+                    undo(album.library, random.choice(remaining).id)
+                check_consistent(album)
+        while recent(album.library):
+            undo(album.library)
+        assert album.state() == start
+
+
+@pytest.mark.parametrize("extent", ["whole", "incremental"])
+@quick(15)
+@given(st.lists(st.tuples(ACTIONS, st.sampled_from("abcdez")), min_size=1, max_size=2))
+def test_a_grouping_keeps_every_decision(copy_album, monkeypatch, extent, rounds):
+    monkeypatch.setattr("facekin.pipeline.grouping.regroup._is_due", lambda *_: extent == "whole")
+    with (album := copy_album()).library as library:
+        for number, (actions, newcomer) in enumerate(rounds, 90):
+            album.add(f"{newcomer}{number}", photos=album.folder / "new")
+            for action in actions:
+                act(album, *action)
+            before = decided(album)
+            apart = library.db.execute(
+                """SELECT a, b FROM apart JOIN members AS x ON x.face = a JOIN members AS y ON y.face = b
+                WHERE x.decided_person IS NOT y.decided_person"""
+            ).fetchall()
+            assert regroup(library) == extent
+            check_consistent(album)
+            assert decided(album) == before
+            for key, (verdict, name, _, companions) in before.items():
+                assert {album.person(other) for other in companions} <= {album.person(key)} - {None}
+                assert name is None or album.name(key) == name
+                assert verdict != "not_a_face" or album.person(key) is None
+            person = dict(library.db.execute("SELECT face, person FROM members"))
+            assert all(person[a] is None or person[a] != person[b] for a, b in apart)
+
+
+@quick(25)
+@given(ACTIONS)
+def test_a_backup_gives_another_library_the_same_decisions(copy_album, actions):
+    with (old := copy_album()).library, (new := copy_album()).library:
+        for action in actions:
+            act(old, *action)
+        (path := old.folder / "backup.json").write_bytes(to_json(collect_backup(old.library)))
+        restore(new.library, read_backup(path))
+        check_consistent(new)
+        assert decided(new) == decided(old)
+        assert len(people_kept_apart(new.library)) == len(people_kept_apart(old.library))
+        assert restore(new.library, read_backup(path)).decision is None
