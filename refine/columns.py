@@ -15,7 +15,7 @@ Columns = pd.DataFrame | Mapping[str, Any]
 
 CODES = ("photo", "folder", "camera")
 BOX = ("x", "y", "w", "h")
-VECTORS = ("clothing", "attributes", "scene")
+VECTORS = ("clothing", "appearance", "attributes", "scene")
 RANGES = {"utc_offset": (-1440, 1440), "latitude": (-90, 90), "longitude": (-180, 360), "score": (0, 1)}
 CONTEXT_COLUMNS = (*CODES, "taken_at", "day_only", *BOX, *RANGES, *VECTORS)
 

@@ -12,14 +12,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from refine.arrays import Floats, Ints, unit_rows, with_singletons
+from refine.arrays import Floats, Ints, run_starts, unit_rows, with_singletons
 from refine.errors import InputError
+from refine.names import is_no_name, words
 
 LONE, UNSCORED = -1, -2
-SPECIAL_LABELS = {
-    **dict.fromkeys(("other", "not_a_face", "-1", "-1.0"), LONE),
-    **dict.fromkeys(("unsure", "unknown", ""), UNSCORED),
-}
+LONE_LABELS = ("other", "others", "stranger", "strangers", "bystander", "not a face", "1", "1 0")
+"""The placeholders that say a face is nobody else's, as `refine.names.words` spells them; the last are -1."""
+ESTABLISHED = 5
+"""The faces that a person needs to be counted in `Scores.fused`."""
 
 SHAPE_SAMPLE = 5000
 """Shape measures average over at most this many faces or clusters: a standard error of about 0.003."""
@@ -38,6 +39,8 @@ class Scores:
     purity: float
     merges_left: int
     """How many merges would put each person's pieces together."""
+    fused: int
+    """People of five faces or more, most of whose faces lie in clusters that are mainly someone else's."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,12 @@ class Shape:
 
 
 def truth_codes(people: Any) -> Ints:
-    """Codes for a column of true names, with `other`, `not_a_face`, `unsure` and blanks understood."""
+    """A code for each true name, shape (n,): `LONE` for `other` and `not_a_face`, `UNSCORED` for no name."""
     codes, names = pd.factorize(pd.Series(people))
-    special = [str(name).strip().lower().replace(" ", "_") for name in names]
-    meaning = [SPECIAL_LABELS.get(name, code) for code, name in enumerate(special)]
+    meaning = [
+        code if not is_no_name(name) else LONE if words(name) in LONE_LABELS else UNSCORED
+        for code, name in enumerate(map(str, names))
+    ]
     return np.array([*meaning, UNSCORED], np.int64)[codes]
 
 
@@ -77,8 +82,9 @@ def score(truth: Ints, labels: Ints) -> Scores:
     right, claimed, true = _pairs(counts), _pairs(of_cluster), _pairs(of_person)
     pairwise_precision = right / claimed if claimed else 1.0
     pairwise_recall = right / true if true else 1.0
-    majority = np.zeros(len(of_cluster))
-    np.maximum.at(majority, cluster, size)
+    order = np.lexsort((-counts, cluster))
+    majority = order[run_starts(cluster[order])]
+    at_home = np.bincount(person[majority], size[majority], len(of_person))
     return Scores(
         precision=precision,
         recall=recall,
@@ -86,8 +92,9 @@ def score(truth: Ints, labels: Ints) -> Scores:
         pairwise_precision=pairwise_precision,
         pairwise_recall=pairwise_recall,
         pairwise_f=_harmonic_mean(pairwise_precision, pairwise_recall),
-        purity=float(majority.sum()) / len(people),
+        purity=float(at_home.sum()) / len(people),
         merges_left=len(pieces) - len(of_person),
+        fused=int(((of_person >= ESTABLISHED) & (at_home < of_person / 2)).sum()),
     )
 
 

@@ -15,7 +15,7 @@ from refine.metrics import Scores
 from refine.settings import CUES, LEARNERS, Settings
 from refine.similarity.space import build_space
 
-USUAL_BASELINES = ("plain-dbscan", "chinese-whispers", "average-linkage")
+USUAL_BASELINES = ("plain-dbscan", "chinese-whispers", "average-linkage", "constrained-linkage")
 CURVE_BASELINES = ("plain-dbscan", "chinese-whispers")
 CURVE_COSTS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 9.0, 30.0)
 

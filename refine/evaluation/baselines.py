@@ -1,4 +1,4 @@
-"""Face-only methods to compare with. They see raw cosines and a quality gate, and nothing else.
+"""Face-only methods to compare with. They see raw cosines, a quality gate and at most who shares a photo.
 
 Immich's and Ente's are their published assignment rules on our embeddings, not the programs themselves.
 """
@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from refine.arrays import Floats, Ints, Mask, by_size, unit_rows
+from refine.arrays import Floats, Ints, Mask, by_size, components, unit_rows
 from refine.faces import Faces
 from refine.similarity.neighbours import nearest
 
@@ -40,6 +38,7 @@ class Graph:
     def __init__(self, faces: Faces, gate: Gate) -> None:
         self.count, self.rows = len(faces), np.flatnonzero(gate.passes(faces))
         self.unit = unit_rows(faces.embedding[self.rows])
+        self.photo = None if faces.photo is None else faces.photo[self.rows]
 
     @cached_property
     def neighbours(self) -> tuple[Ints, Floats]:
@@ -47,10 +46,13 @@ class Graph:
 
     @cached_property
     def tree(self) -> Floats:
-        from scipy.cluster.hierarchy import linkage
-        from scipy.spatial.distance import squareform
+        """SciPy's average-linkage tree."""
+        return _average_tree(self.unit, None)
 
-        return linkage(squareform(np.maximum(1 - self.unit @ self.unit.T, 0), checks=False), "average")
+    @cached_property
+    def constrained_tree(self) -> Floats:
+        """The same, where clusters that share a photo are joined last."""
+        return self.tree if self.photo is None else _average_tree(self.unit, self.photo)
 
     def links(self, cosine: float) -> tuple[Ints, Ints, Floats]:
         """Each face, its neighbour and their cosine, by face and then best first."""
@@ -62,7 +64,7 @@ class Graph:
 def dbscan(graph: Graph, cosine: float) -> Ints:
     """With two faces to a core point: the components of the graph of close pairs."""
     face, near, _ = graph.links(cosine)
-    return _components(len(graph.unit), face, near)
+    return components(len(graph.unit), face, near)
 
 
 def ente(graph: Graph, cosine: float) -> Ints:
@@ -70,7 +72,7 @@ def ente(graph: Graph, cosine: float) -> Ints:
     face, near, _ = graph.links(cosine)
     earlier = near < face
     joining, best = np.unique(face[earlier], return_index=True)
-    return _components(len(graph.unit), joining, near[earlier][best])
+    return components(len(graph.unit), joining, near[earlier][best])
 
 
 def immich(graph: Graph, cosine: float) -> Ints:
@@ -107,6 +109,13 @@ def average_linkage(graph: Graph, cosine: float) -> Ints:
     from scipy.cluster.hierarchy import fcluster
 
     return fcluster(graph.tree, 1 - cosine, "distance")
+
+
+def constrained_linkage(graph: Graph, cosine: float) -> Ints:
+    """Average linkage under the same-photo rule: a cluster never holds two faces of one photo."""
+    from scipy.cluster.hierarchy import fcluster
+
+    return fcluster(graph.constrained_tree, 1 - cosine, "distance")
 
 
 def hdbscan(graph: Graph, cosine: float) -> Ints:
@@ -147,6 +156,7 @@ BASELINES = {
     "plain-dbscan": Baseline(dbscan),
     "chinese-whispers": Baseline(chinese_whispers, level=0.36),
     "average-linkage": Baseline(average_linkage, level=0.28, most_faces=5_000),
+    "constrained-linkage": Baseline(constrained_linkage, level=0.28, most_faces=5_000),
     "immich": Baseline(immich),
     "ente": Baseline(ente),
     "hdbscan": Baseline(hdbscan, level=None, tunable=False, most_faces=15_000),
@@ -154,6 +164,12 @@ BASELINES = {
 }
 
 
-def _components(count: int, a: Ints, b: Ints) -> Ints:
-    links = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
-    return connected_components(links, directed=False)[1]
+def _average_tree(unit: Floats, photo: Ints | None) -> Floats:
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    distance = np.maximum(1 - unit @ unit.T, 0)
+    if photo is not None:
+        # So far apart that one such pair lifts the mean of any two clusters past every cosine distance.
+        distance[(photo[:, None] == photo) & (photo >= 0)] = 2 * len(unit) ** 2
+    return linkage(squareform(distance, checks=False), "average")

@@ -26,6 +26,7 @@ def test_a_case_worked_by_hand():
             "pairwise_f": 2 / 7,
             "purity": 4 / 5,
             "merges_left": 2,
+            "fused": 0,
         }
     )
 
@@ -34,6 +35,20 @@ def test_bystanders_are_each_their_own_person_and_unsure_faces_are_left_out():
     truth = truth_codes(["other", "Other", "not a face", "not_a_face", "unsure", None, ""])
     scores = score(truth, np.zeros(7, int))
     assert (scores.precision, scores.recall, scores.merges_left) == (0.25, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("labels", "fused"),
+    [
+        ([0] * 6 + [1] * 5 + [2] * 4, 0),
+        ([0] * 15, 1),  # The person of four faces is too small to count.
+        ([0] * 9 + [1] * 6, 1),
+        ([0] * 8 + [1] * 3 + [2] * 4, 0),
+        ([-1] * 15, 0),
+    ],
+)
+def test_a_person_is_fused_when_most_of_their_faces_are_inside_someone_else(labels, fused):
+    assert score(np.repeat([0, 1, 2], [6, 5, 4]), np.array(labels)).fused == fused
 
 
 def test_nothing_to_score_is_an_error():

@@ -47,3 +47,11 @@ def test_faces_that_fail_the_gate_stay_alone():
     faces = Faces(embedding=np.array([[9.0], [9], [2], [9], [9]]), score=np.array([0.9, 0.5, 0.9, np.nan, 1]))
     labels = BASELINES["plain-dbscan"].cluster(Graph(faces, Gate(0.8, 0.5)), 0.5)
     assert labels.tolist() == [0, -1, -1, 0, 0]
+
+
+def test_constrained_linkage_keeps_two_faces_of_one_photo_apart():
+    angles = np.radians([0, 1, 5, 6])
+    faces = Faces(embedding=np.column_stack([np.cos(angles), np.sin(angles)]), photo=np.array([0, -1, 0, -1]))
+    graph = Graph(faces, OPEN)
+    assert BASELINES["average-linkage"].cluster(graph, 0.5).tolist() == [0, 0, 0, 0]
+    assert BASELINES["constrained-linkage"].cluster(graph, -1).tolist() == [0, 0, 1, 1]
