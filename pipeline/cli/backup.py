@@ -41,8 +41,7 @@ def backup(
             raise UserError(f"{path} is an earlier backup; give another name, or replace it with --force")
     with shared.open() as library:
         saved = collect_backup(library)
-    with replacing(path) as output:
-        Path(output.name).chmod(0o600)
+    with replacing(path, 0o600) as output:
         output.write(to_json(saved))
     names = counted(sum(person.name is not None for person in saved.people.values()), "name")
     say(f"Saved {names} and decisions about {counted(saved.decided_faces, 'face')} to {path}.")

@@ -10,9 +10,8 @@ from types import TracebackType
 from typing import Any, Literal, Self
 
 from facekin.pipeline.errors import UserError
+from facekin.pipeline.library import migrations
 
-FORMAT = 1
-APPLICATION_ID = int.from_bytes(b"fkin")
 DATABASE = "library.sqlite"
 WRITER_WAIT = 60.0
 """Seconds to wait for another command's transaction; storing a million faces' grouping fits in it."""
@@ -22,6 +21,11 @@ Job = Literal["create", "scan", "group"]
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Tests membership of a list of any length, passed through `listed`."""
 
+_OWN_FILES = (".*", "create.lock", "scan.lock", "group.lock", f"{DATABASE}*", "backups", "search")
+_DAMAGED = (
+    f"it is damaged. Move {DATABASE} out of that folder and scan your photos again. Then `facekin restore` "
+    "brings back your decisions, from your own backup or from the newest in the library's `backups` folder"
+)
 _TROUBLES = {
     "FULL": "the disk is full. Free some space and run the command again; nothing already stored was lost",
     "IOERR": "the disk is full or failing. Put that right and run the command again",
@@ -29,7 +33,7 @@ _TROUBLES = {
     "READONLY": "it is read-only",
     "CANTOPEN": "it cannot be opened; check the folder's permissions and the free space",
     "NOTADB": "it is not a facekin library",
-    "CORRUPT": "it is damaged. Scan into a new library and use `facekin restore` with your last backup",
+    "CORRUPT": _DAMAGED,
 }
 
 
@@ -56,13 +60,20 @@ class Library:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder.absolute()
         self._held: set[Job] = set()
-        if not (self.folder / DATABASE).exists():
-            if not create:
-                raise UserError(f"there is no library in {folder} yet. Start with: facekin run PHOTOS")
-            _make_private(self.folder)
+        path = self.folder / DATABASE
         with self._explained():
+            if not path.exists():
+                if not create:
+                    raise UserError(f"there is no library in {folder} yet. Start with: facekin run PHOTOS")
+                _make_private(self.folder)
+                with self.lock("create", waiting=lambda _: None):
+                    if not path.exists():
+                        migrations.create(path)
+            # SQLite would take an empty file for a new database.
+            if not path.stat().st_size:
+                raise UserError(f"cannot use the library in {self.folder}: its file is empty, so {_DAMAGED}")
             self.db = sqlite3.connect(
-                self.folder / DATABASE, timeout=WRITER_WAIT, isolation_level=None, check_same_thread=False
+                path, timeout=WRITER_WAIT, isolation_level=None, check_same_thread=False
             )
             try:
                 self._prepare()
@@ -146,6 +157,11 @@ class Library:
             return True
 
     @property
+    def backups_folder(self) -> Path:
+        """Holds the automatic backups of the decisions, and the copy made before an upgrade."""
+        return self.folder / "backups"
+
+    @property
     def search_folder(self) -> Path:
         return self.folder / "search"
 
@@ -159,31 +175,21 @@ class Library:
             shutil.rmtree(self.search_folder)
 
     def _prepare(self) -> None:
-        if self._is_blank():
-            with self.lock("create", waiting=lambda _: None):
-                if self._is_blank():
-                    self._create()
-        if self.value("PRAGMA application_id") != APPLICATION_ID:
+        if self.value("PRAGMA application_id") != migrations.APPLICATION_ID:
             raise UserError(f"{self.folder / DATABASE} is not a facekin library")
-        if (found := self.value("PRAGMA user_version")) != FORMAT:
+        if (found := self.value("PRAGMA user_version")) > migrations.FORMAT:
             raise UserError(
                 f"the library in {self.folder} is from a newer facekin (format {found}; this one reads "
-                f"{FORMAT}) and was left untouched. Upgrade facekin to use it"
+                f"{migrations.FORMAT}) and was left untouched. Upgrade facekin to use it"
             )
         self.db.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000"
+            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
         )
-
-    def _is_blank(self) -> bool:
-        return not self.value("SELECT count(*) + (SELECT * FROM pragma_user_version) FROM sqlite_master")
-
-    def _create(self) -> None:
-        schema = "".join(path.read_text() for path in sorted(Path(__file__).parent.glob("schema/*/*.sql")))
-        self.db.executescript(
-            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema}"
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"
-        )
+        if found < migrations.FORMAT:
+            with self.lock("create", waiting=lambda _: None):
+                migrations.upgrade(self.db, self.backups_folder)
+        # Only now, so that a migration can rebuild a table without deleting the rows that refer to it.
+        self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
@@ -212,8 +218,6 @@ def _make_private(folder: Path) -> None:
     if folder.is_file():
         raise UserError(f"{folder} is a file; --library takes a folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    others = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    if others and not (folder / DATABASE).exists():
+    if not all(any(map(path.match, _OWN_FILES)) for path in folder.iterdir()):
         raise UserError(f"{folder} holds other files; give --library a new or empty folder")
     folder.chmod(0o700)
-    (folder / DATABASE).touch(mode=0o600)

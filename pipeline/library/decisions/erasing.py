@@ -11,6 +11,7 @@ from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import lying_within
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.decisions.log import ask_for_whole_grouping
+from facekin.pipeline.library.migrations import SAFETY_COPIES
 from facekin.pipeline.library.names import name_key
 from facekin.pipeline.library.people import recount
 
@@ -107,6 +108,8 @@ def wipe_traces(library: Library) -> None:
     if not library.get("unwiped"):
         return
     library.drop_search_index()
+    for copy in library.backups_folder.glob(SAFETY_COPIES):
+        copy.unlink()
     # The rewrite goes through a temporary copy, which may be too large for memory.
     library.db.executescript("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")
     if library.value("PRAGMA wal_checkpoint(TRUNCATE)"):

@@ -8,7 +8,7 @@ import pytest
 
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.grouping.regroup import regroup
-from facekin.pipeline.library import BusyError, Library, database
+from facekin.pipeline.library import BusyError, Library, database, migrations
 from facekin.pipeline.library.decisions import actions
 
 
@@ -34,7 +34,7 @@ def test_reading_commands_make_no_library(tmp_path, facekin):
 
 @pytest.mark.parametrize("command", [["status"], ["name", "1", "X"], ["prune"], ["run", "."]])
 def test_a_newer_library_is_refused_untouched(album, facekin, command):
-    album.library.db.execute(f"PRAGMA user_version = {database.FORMAT + 1}")
+    album.library.db.execute(f"PRAGMA user_version = {migrations.FORMAT + 1}")
     album.library.close()
     before = {path: path.read_bytes() for path in album.library.folder.iterdir()}
     done = facekin(album, *command)
