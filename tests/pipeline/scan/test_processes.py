@@ -33,7 +33,11 @@ def hook(event, args):
 sys.addaudithook(hook)
 """
 COMMIT_AT_ONCE = "import facekin.pipeline.scan.store as store; store.BATCH_SECONDS = 0"
-FAULTY = "from facekin.pipeline.scan import run; from tests.pipeline.scan import faults; run.Examiner = faults.Faulty"
+FAULTY = """
+from facekin.pipeline.scan import run
+from tests.pipeline.scan import faults
+run.Examiner = faults.Faulty
+"""
 
 
 def fill(album, count):
@@ -122,7 +126,10 @@ def test_a_kill_while_the_grouping_is_stored_changes_nothing(album):
     shutil.rmtree(album.library)
     album.scan()
     before = album.table("faces")
-    prelude = "import os; from facekin.pipeline.library.grouping import placing; placing.recount = lambda *_: os._exit(9)"
+    prelude = (
+        "import os; from facekin.pipeline.library.grouping import placing\n"
+        "placing.recount = lambda *_: os._exit(9)"
+    )
     with album.start("run", album.photos, prelude=prelude) as run:
         run.communicate()
     assert (run.returncode, album.table("faces")) == (9, before)
