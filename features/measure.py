@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import cv2
 import numpy as np
 
-from facekin.features.appearance.backdrop import scene
+from facekin.features.appearance.backdrop import backdrop
 from facekin.features.appearance.clothing import clothing
+from facekin.features.appearance.figure import figure
+from facekin.features.appearance.fingerprint import fingerprint, pixel_digest
 from facekin.features.appearance.head import head
 from facekin.features.appearance.thumbnail import thumbnail
 from facekin.features.arrays import Floats
@@ -48,16 +51,29 @@ class Measurer:
         np.empty(30 << 20, np.uint8)
         self._finder, self._embed = _networks(model, threads)
 
-    def measure(self, data: bytes) -> Photo:
-        """Raises `UnreadablePhotoError`. Faces are in order from left to right."""
+    def measure(self, data: bytes, is_known: Callable[[bytes], bool] = lambda digest: False) -> Photo:
+        """The photo in `data`, with its faces from left to right. Raises `UnreadablePhotoError`.
+
+        If `is_known` answers yes to the pixel digest, faces are not looked for, and `faces` is empty.
+        """
         picture = decode(data, ENOUGH_PIXELS)
         photo = Pyramid(picture.pixels, picture.size)
-        look = scene(photo)
+        described = Photo(
+            *picture.size,
+            picture.orientation,
+            read_metadata(picture.tags, picture.xmp),
+            backdrop(photo),
+            faces=(),
+            xmp=picture.xmp,
+            pixel_digest=(digest := pixel_digest(photo)),
+            fingerprint=fingerprint(photo),
+        )
+        if is_known(digest):
+            return described
         found = sorted(self._finder.find(photo), key=lambda face: face.box)
         photo = _sharp_enough(data, photo, [face for face in found if face.score >= WORTH_SHARPENING])
         faces = self._faces(photo, found, [_clipped(face.box, photo.size) for face in found])
-        metadata = read_metadata(picture.tags, picture.xmp)
-        return Photo(*picture.size, picture.orientation, metadata, look, faces, picture.xmp)
+        return replace(described, faces=faces)
 
     def measure_boxes(self, data: bytes, boxes: Sequence[Box]) -> tuple[Face, ...]:
         """One face for each box, which it keeps. Its score is 0 where the detector sees nothing."""
@@ -72,7 +88,15 @@ class Measurer:
     def _faces(self, photo: Pyramid, found: list[Detection], boxes: Sequence[Box]) -> tuple[Face, ...]:
         rows = zip(boxes, found, self._embed(photo, found), clothing(photo, found), strict=True)
         return tuple(
-            Face(box, face.score, embedding, clothes, head(photo, face), thumbnail(photo, face))
+            Face(
+                box,
+                face.score,
+                embedding,
+                clothes,
+                head(photo, face),
+                thumbnail(photo, face),
+                figure(photo, face),
+            )
             for box, face, embedding, clothes in rows
         )
 

@@ -12,7 +12,7 @@ GRID = 32
 SHADES = 4
 
 
-def scene(photo: Pyramid) -> Floats:
+def backdrop(photo: Pyramid) -> Floats:
     """A colour histogram with no layout, since photos of one place are framed in many ways."""
     pixels = cv2.resize(
         photo.view(min(1, GRID / min(photo.size))), (GRID, GRID), interpolation=cv2.INTER_AREA

@@ -40,6 +40,10 @@ class Pyramid:
         width, height = (max(1, round(side * scale)) for side in self.size)
         return pixels if pixels.shape[:2] == (height, width) else cv2.resize(pixels, (width, height))
 
+    def level(self, scale: float) -> Pixels:
+        """The whole photo, halved as often as leaves it `scale` times its original size or more."""
+        return self._level(scale)[0]
+
     def crop(self, frame: Frame, size: tuple[int, int], *, extend: bool = False) -> Pixels:
         """What `frame` shows. Beyond the photo it is black or, with `extend`, the colour of the edge."""
         pixels, scale = self._level(1 / math.hypot(*frame[:, 0]))

@@ -113,7 +113,7 @@ class Examiner:
         undetected = self.measurer().measure_boxes(data, boxes) if boxes else ()
         return Measured(
             digest,
-            MeasuredPhoto(*size, photo.orientation, photo.metadata, _packed(photo.scene)),
+            MeasuredPhoto(*size, photo.orientation, photo.metadata, _packed(photo.backdrop)),
             list(map(storable, photo.faces)),
             list(map(storable, undetected)),
             _regions(photo.xmp),

@@ -29,7 +29,7 @@ def test_a_portrait(measurer, portrait, encoded, reference, is_portrait_face):
     assert face.embedding.shape == (128,)
     assert np.linalg.norm(face.embedding) > 8
     assert np.array_equal(face.embedding, reference.embedding)
-    assert (face.clothing.sum(), photo.scene.sum()) == pytest.approx((1, 1), abs=1e-4)
+    assert (face.clothing.sum(), photo.backdrop.sum()) == pytest.approx((1, 1), abs=1e-4)
     assert np.isfinite(face.attributes).all()
     assert len(measurer.measure(face.thumbnail).faces) == 1
 
@@ -77,7 +77,7 @@ def test_200_megapixels(measurer, portrait, encoded, is_portrait_face):
 def test_tiny_thin_and_blank_images_have_no_faces(measurer, encoded, size):
     photo = measurer.measure(encoded(Image.new("RGB", size, "teal"), "PNG"))
     assert ((photo.width, photo.height), photo.faces) == (size, ())
-    assert photo.scene.sum() == pytest.approx(1)
+    assert photo.backdrop.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("angle", [90, 180, 270, 35])
@@ -167,7 +167,7 @@ def test_different_people_embed_apart(measurer, shared_data, cosine):
 
 def test_the_modules_that_a_parent_process_uses_import_nothing_heavy():
     code = (
-        "import sys, features.face_model, features.formats, features.location, features.model_files;"
+        "import sys, features.models.face_model, features.formats, features.location, features.model_files;"
         "print([name for name in ('numpy', 'PIL', 'onnxruntime', 'torch') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

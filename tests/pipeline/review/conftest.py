@@ -75,7 +75,7 @@ def album(tmp_path_factory, make_photo, measurer):
                 measured = measurer.measure(data)
                 faces = sorted(sorted(measured.faces, key=lambda f: -f.score)[:3], key=lambda f: f.box)
             taken = Metadata(CaptureTime(datetime(2020, number, 15, 12), "exif"), "Canon", "Canon EOS R5")
-            described = MeasuredPhoto(640, 480, 1, taken, measured.scene.tobytes())
+            described = MeasuredPhoto(640, 480, 1, taken, measured.backdrop.tobytes())
             photo = put_photo(library, hashlib.sha256(data).digest(), "sface", described).id
             put_location(library, str(path), Location(photo, len(data), path.stat().st_mtime_ns, "ok"), taken)
             settle_contexts(library, [photo])
