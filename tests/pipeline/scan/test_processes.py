@@ -143,7 +143,7 @@ def test_ctrl_c_keeps_the_work_done_and_ends_the_workers(pooled):
     pooled.add("zz/hang.jpg")
     prelude = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"{FAULTY}; from facekin.pipeline.scan import store; store.BATCH_SECONDS = 600"
+        f"{FAULTY}from facekin.pipeline.scan import store; store.BATCH_SECONDS = 600"
     )
     with pooled.start("scan", pooled.photos, "--workers", 1, prelude=prelude, process_group=0) as scan:
         wait_until((pooled.photos / "zz/hang.jpg.tmp").exists)
@@ -178,7 +178,7 @@ def test_a_full_disk_stops_the_scan_with_a_message_and_the_next_resumes(album, m
 def test_grouping_and_naming_go_on_during_a_scan_and_erasing_says_it_must_wait(pooled):
     pooled.add("a.jpg")
     pooled.add("hang.jpg")
-    with pooled.start("scan", pooled.photos, "--workers", 1, prelude=f"{FAULTY}; {COMMIT_AT_ONCE}") as scan:
+    with pooled.start("scan", pooled.photos, "--workers", 1, prelude=f"{FAULTY}{COMMIT_AT_ONCE}") as scan:
         try:
             wait_until(lambda: stored(pooled))
             pooled.run("group")
