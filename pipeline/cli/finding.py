@@ -10,12 +10,22 @@ import typer
 
 from facekin.features.errors import UnreadablePhotoError
 from facekin.pipeline.cli.options import JsonOption, Shared, library_command
+from facekin.pipeline.cli.photo_options import (
+    FromOption,
+    InOption,
+    OnlyOption,
+    ToOption,
+    WithOption,
+    WithoutOption,
+    chosen_filter,
+    note_undated,
+)
 from facekin.pipeline.cli.terminal import note, plain, print_json, print_table, say
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import expanded
 from facekin.pipeline.library import Library
-from facekin.pipeline.library.people import find_person
 from facekin.pipeline.library.queries import browse
+from facekin.pipeline.library.queries.photo_filter import matching_files
 
 if TYPE_CHECKING:
     from facekin.pipeline.search.faces import Match
@@ -24,25 +34,20 @@ if TYPE_CHECKING:
 @library_command
 def photos(
     shared: Shared,
-    people: Annotated[
-        list[str] | None,
-        typer.Option("--with", metavar="PERSON", help="A name or id. Repeat it for people who are together."),
-    ] = None,
-    since: Annotated[
-        str | None, typer.Option("--from", metavar="DATE", help="The first year, month or day.")
-    ] = None,
-    until: Annotated[
-        str | None, typer.Option("--to", metavar="DATE", help="The last, which counts in full.")
-    ] = None,
+    people: WithOption = None,
+    without: WithoutOption = None,
+    only: OnlyOption = False,
+    folders: InOption = None,
+    since: FromOption = None,
+    until: ToOption = None,
     null: Annotated[bool, typer.Option("--null", "-0", help="End each path with NUL, for xargs -0.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the paths of photos, by who is in them and when, oldest first."""
-    from facekin.pipeline.search.photos import photo_filter
-
+    """Print the paths of photos and videos, by who is in them, when and where, oldest first."""
     with shared.open() as library, library.reading():
-        wanted = photo_filter([find_person(library, person).id for person in people or ()], since, until)
-        found = browse.photo_paths(library, wanted)
+        wanted = chosen_filter(library, people, without, only, folders, since, until)
+        found = matching_files(library, wanted)
+        note_undated(library, wanted)
     if as_json:
         print_json(found)
         return
@@ -117,7 +122,13 @@ def _described(library: Library, match: "Match") -> dict[str, Any]:
         for who, cosine in match.people
     ]
     found = [
-        {"path": str(path), "face": hit.face, "person": hit.person, "similarity": round(cosine, 3)}
+        {
+            "path": str(path),
+            "second": hit.second,
+            "face": hit.face,
+            "person": hit.person,
+            "similarity": round(cosine, 3),
+        }
         for hit, cosine in match.photos
         for path, _ in browse.files(library, hit.photo)[:1]
     ]
@@ -136,5 +147,13 @@ def _print_match(number: int, result: dict[str, Any]) -> None:
         print_table(("Similarity", "Person", "Name", "Photos"), rows)
         say("")
     if result["photos"]:
-        paths = [(f"{row['similarity']:.2f}", row["person"], row["path"]) for row in result["photos"]]
+        paths = [(f"{row['similarity']:.2f}", row["person"], _place(row)) for row in result["photos"]]
         print_table(("Similarity", "Person", "Photo"), paths)
+
+
+def _place(row: dict[str, Any]) -> str:
+    """A hit's path, with the time in a video."""
+    if row["second"] is None:
+        return str(row["path"])
+    minutes, seconds = divmod(int(row["second"]), 60)
+    return f"{row['path']} at {minutes}:{seconds:02}"

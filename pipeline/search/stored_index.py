@@ -1,11 +1,12 @@
 """Keeps the index of a library's faces up to date, in memory and in the library's folder."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
+from facekin.pipeline.errors import UserError
+from facekin.pipeline.files import replacing
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.changes import changes
 from facekin.pipeline.library.queries.searchable import embeddings, searchable_faces
@@ -69,15 +70,12 @@ def _load(library: Library) -> FaceIndex | None:
 
 
 def _store(library: Library, index: FaceIndex, state: tuple[str | None, int]) -> None:
-    """A search does without the file, so a full disk is no failure."""
-    partial = library.search_folder / f"{os.getpid()}.partial"
-    with suppress(OSError):
+    """Saves the index if it can. A search does without the file, so a full disk is no failure."""
+    with suppress(OSError, UserError):
         library.search_folder.mkdir(mode=0o700, exist_ok=True)
-        try:
-            partial.write_bytes(index.to_bytes())
+        with replacing(library.search_folder / FILE, mode=0o600, sync=False) as file:
+            file.write(index.to_bytes())
             # Faces forgotten while the index was being built must not come back in it. A `forget` that
             # ends after this check removes the whole folder.
-            if _state(library) == state:
-                partial.replace(library.search_folder / FILE)
-        finally:
-            partial.unlink(missing_ok=True)
+            if _state(library) != state:
+                raise UserError("the library changed while it was indexed")

@@ -4,12 +4,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.people import MERIT, Person
+from facekin.pipeline.library.queries.photo_filter import TAKEN_AT, PhotoFilter, on_disk
 
 Row = dict[str, Any]
 Shelf = Literal["all", "everyone", "named", "unnamed", "ignored"]
@@ -23,10 +23,8 @@ RARE_PHOTOS = 2
 """An unnamed person in this many photos or fewer is most often a passer-by."""
 COMPANIONS = 8
 
-_TAKEN_AT = "iif(time_source = 'scanner', NULL, taken_at)"
-_LOCATED = "EXISTS (SELECT 1 FROM locations WHERE locations.photo = photos.id)"
 _PERSON = ", ".join(f"people.{field}" for field in Person._fields)
-_FACE = f"face AS id, members.photo, {_TAKEN_AT} AS taken_at"
+_FACE = f"face AS id, members.photo, {TAKEN_AT} AS taken_at"
 _MEMBERS = "members CROSS JOIN photos ON photos.id = members.photo"
 _SHELVES = {
     "all": "TRUE",
@@ -44,19 +42,11 @@ class Window(NamedTuple):
     offset: int = 0
 
 
-class PhotoFilter(NamedTuple):
-    people: Sequence[int] = ()
-    """All of them are in the photo."""
-    start: datetime | None = None
-    end: datetime | None = None
-    """The first moment that is left out."""
-
-
 def counts(library: Library) -> Row:
     return _rows(
         library,
         """SELECT count(*) AS people, count(name) AS named, (SELECT count(*) FROM faces) AS faces,
-            (SELECT count(DISTINCT photo) FROM locations) AS photos
+            (SELECT count(*) FROM photos) - (SELECT count(*) FROM photos WHERE NOT counted) AS photos
         FROM people WHERE faces > 0 AND NOT ignored""",
     )[0]
 
@@ -93,7 +83,7 @@ def person_of(library: Library, face: int) -> int | None:
 
 
 def faces_of_person(library: Library, person: int, order: Order, window: Window) -> Row:
-    first = f"{_TAKEN_AT} NULLS LAST" if order == "date" else "confidence NULLS LAST"
+    first = f"{TAKEN_AT} NULLS LAST" if order == "date" else "confidence NULLS LAST"
     source = f"{_MEMBERS} WHERE person = ?"
     return _page(library, f"{_FACE}, confidence", source, f"{first}, face", window, person)
 
@@ -102,12 +92,12 @@ def loose_faces(library: Library, shelf: FaceShelf, window: Window) -> Row:
     """Faces that are nobody's, clearest first."""
     rejected = "IS" if shelf == "rejected" else "IS NOT"
     source = f"""{_MEMBERS} CROSS JOIN faces ON faces.id = face
-        WHERE person IS NULL AND verdict {rejected} 'not_a_face' AND {_LOCATED}"""
+        WHERE person IS NULL AND verdict {rejected} 'not_a_face' AND counted"""
     return _page(library, _FACE, source, f"{MERIT} DESC, face", window)
 
 
 def timeline(library: Library, person: int) -> Timeline:
-    second = f"CAST(strftime('%s', {_TAKEN_AT}) AS INTEGER)"
+    second = f"CAST(strftime('%s', {TAKEN_AT}) AS INTEGER)"
     query = f"SELECT face, {second} FROM {_MEMBERS} WHERE person = ? ORDER BY 2, face"
     return library.db.execute(query, (person,)).fetchall()
 
@@ -131,26 +121,14 @@ def thumbnails(library: Library, faces: Sequence[int]) -> list[tuple[int, bytes]
 
 def photos(library: Library, wanted: PhotoFilter, window: Window) -> Row:
     """Oldest first, and those without a date last."""
-    where, values = _matching(wanted)
-    source, order = f"photos WHERE {_LOCATED} AND {where}", f"{_TAKEN_AT} NULLS LAST, id"
-    return _page(library, f"id, {_TAKEN_AT} AS taken_at", source, order, window, *values)
-
-
-def photo_paths(library: Library, wanted: PhotoFilter) -> list[Row]:
-    """Every copy of each photo that the last scan found, in the order of `photos`."""
-    where, values = _matching(wanted)
-    rows = _rows(
-        library,
-        f"""SELECT path, id AS photo, {_TAKEN_AT} AS taken_at FROM photos CROSS JOIN locations ON photo = id
-        WHERE NOT missing AND {where} ORDER BY 3 NULLS LAST, path""",
-        *values,
-    )
-    return [row | {"path": os.fsdecode(row["path"])} for row in rows]
+    where, values = on_disk(wanted)
+    source, order = f"photos WHERE {where}", f"{TAKEN_AT} NULLS LAST, id"
+    return _page(library, f"id, {TAKEN_AT} AS taken_at", source, order, window, *values)
 
 
 def photo(library: Library, photo: int) -> Row | None:
     """A photo's details, with its faces from left to right."""
-    columns = f"id, width, height, {_TAKEN_AT} AS taken_at, day_only, make, model"
+    columns = f"id, width, height, {TAKEN_AT} AS taken_at, day_only, make, model"
     for found in _rows(library, f"SELECT {columns} FROM photos WHERE id = ?", photo):
         query = """SELECT faces.id, x, y, w, h, person, name, verdict IS 'not_a_face' AS rejected
             FROM faces JOIN members ON face = faces.id LEFT JOIN people ON people.id = person
@@ -181,22 +159,6 @@ def decisions(library: Library, window: Window) -> Row:
             WHERE decision = decisions.id AND best_face),
         (SELECT face FROM decided_faces WHERE decision = decisions.id))"""
     return _page(library, f"id, text, made_at, {face} AS face", "decisions", "id DESC", window)
-
-
-def _matching(wanted: PhotoFilter) -> tuple[str, list[object]]:
-    terms: list[str] = ["TRUE"]
-    values: list[object] = []
-    if everyone := set(wanted.people):
-        terms.append(
-            f"""id IN (SELECT photo FROM members WHERE person {IN_LIST}
-            GROUP BY photo HAVING count(DISTINCT person) = ?)"""
-        )
-        values += [listed(everyone), len(everyone)]
-    for sign, moment in ((">=", wanted.start), ("<", wanted.end)):
-        if moment:
-            terms.append(f"{_TAKEN_AT} {sign} ?")
-            values.append(moment.isoformat(timespec="seconds"))
-    return " AND ".join(terms), values
 
 
 def _searchable(text: str | None) -> str:

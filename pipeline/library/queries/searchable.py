@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from facekin.pipeline.library.changes import GROUPABLE
 from facekin.pipeline.library.database import IN_LIST, Library, listed
+from facekin.pipeline.library.queries.photo_filter import TAKEN_AT
 
 _EMBEDDED = "faces CROSS JOIN photos ON photos.id = faces.photo"
 
@@ -14,6 +15,9 @@ class Hit(NamedTuple):
     photo: int
     person: int | None
     taken_at: str | None
+    second: float | None
+    """Where the face is in a video."""
+    duration: float | None
 
 
 def searchable_faces(library: Library) -> list[int]:
@@ -30,7 +34,7 @@ def embeddings(library: Library, faces: Iterable[int]) -> Iterator[tuple[int, by
 
 def hits(library: Library, faces: Iterable[int]) -> dict[int, Hit]:
     """Those of the faces that a search may show."""
-    query = f"""SELECT faces.id, photos.id, person, iif(time_source = 'scanner', NULL, taken_at)
+    query = f"""SELECT faces.id, photos.id, person, {TAKEN_AT}, second, duration
         FROM {_EMBEDDED} CROSS JOIN members ON face = faces.id
-        WHERE faces.id {IN_LIST} AND verdict IS NOT 'not_a_face' AND {GROUPABLE}"""
+        WHERE faces.id {IN_LIST} AND verdict IS NOT 'not_a_face' AND counted AND {GROUPABLE}"""
     return {row[0]: Hit(*row) for row in library.db.execute(query, (listed(faces),))}

@@ -36,6 +36,9 @@ def facekin(own_library, models, capsysbinary):
         (["--with", "3", "--with", "4"], []),
         (["--from", "2020-03-15", "--to", "15 May 2020"], [3, 4, 5]),
         (["--with", "Zoë", "--from", "2020-07", "--to", "2020"], [7, 8]),
+        (["--with", "Zoë", "--without", "4", "--without", "5"], [6, 7, 8]),
+        (["--with", "1", "--with", "Zoë", "--only"], [8]),
+        (["--with", "1", "--only"], []),
     ],
 )
 def test_photos_by_people_and_dates(facekin, own_library, album, arguments, expected):
@@ -49,6 +52,8 @@ def test_photos_by_people_and_dates(facekin, own_library, album, arguments, expe
         (["photos", "--with", "Nobody"], 1, "nobody is named Nobody"),
         (["photos", "--from", "3/4/2020"], 2, "could be"),
         (["photos", "--from", "2021", "--to", "2020"], 2, "before it starts"),
+        (["photos", "--with", "2", "--without", "#2"], 2, "both --with and --without"),
+        (["photos", "--in", "absent"], 1, "there is no folder absent"),
         (["search", "absent.jpg"], 1, "there is no file absent.jpg"),
         (["search", __file__], 1, "not an image"),
     ],
@@ -62,8 +67,35 @@ def test_mistakes_are_explained(facekin, arguments, status, reason):
 def test_a_missing_file_and_a_scanners_date_do_not_match(facekin, own_library, album):
     own_library.db.execute("UPDATE locations SET missing = 1 WHERE photo = 1")
     own_library.db.execute("UPDATE photos SET time_source = 'scanner' WHERE id = 2")
-    found = json.loads(facekin("photos", "--to", "2020-03", "--json")[1])
-    assert found == [{"path": str(album.path(3)), "photo": 3, "taken_at": "2020-03-15T12:00:00"}]
+    _, printed, message = facekin("photos", "--to", "2020-03", "--json")
+    assert json.loads(printed) == [
+        {"path": str(album.path(3)), "photo": 3, "taken_at": "2020-03-15T12:00:00", "duration": None}
+    ]
+    assert message == "Left out 1 photo without a date.\n"
+    assert facekin("photos", "--with", "3", "--to", "2020")[2] == ""
+
+
+def test_only_overlooks_ignored_strangers_and_false_detections(facekin, own_library, album):
+    actions.ignore_people(own_library, [5])
+    actions.reject_faces(own_library, faces_of(own_library, 6))
+    found = facekin("photos", "--with", "1", "--with", "2", "--only")[1].split()
+    assert found == [str(album.path(n)) for n in (4, 5, 6, 8)]
+
+
+def test_a_picture_is_listed_once_in_the_best_version_that_the_folder_has(
+    facekin, own_library, album, tmp_path, monkeypatch
+):
+    for photo, folder in [(2, "chat/sent"), (3, "chatter")]:
+        (tmp_path / folder).mkdir(parents=True)
+        path = os.fsencode(tmp_path / folder / "copy.jpg")
+        own_library.db.execute("UPDATE locations SET path = ? WHERE photo = ?", (path, photo))
+    own_library.db.execute("UPDATE photos SET best = 1 WHERE id = 2")
+    copy = str(tmp_path / "chat" / "sent" / "copy.jpg")
+    assert facekin("photos", "--to", "2020-02")[1].split() == [str(album.path(1))]
+    monkeypatch.chdir(tmp_path)
+    assert facekin("photos", "--with", "4", "--in", "chat/")[1].split() == [copy]
+    own_library.db.execute("UPDATE locations SET missing = 1 WHERE photo = 1")
+    assert facekin("photos", "--to", "2020-02")[1].split() == [copy]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such names")
