@@ -66,7 +66,7 @@ def put_location(library: Library, path: str, location: Location, context: Metad
             time.local.isoformat(timespec="seconds"), time.source, time.precision == "day", time.utc_offset
         )  # fmt: skip
         db.execute(
-            "INSERT OR REPLACE INTO contexts VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO contexts VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
             (key, *when, context.latitude, context.longitude),
         )
 

@@ -1,18 +1,39 @@
 -- Videos, versions of one picture, and the version of each measurement.
 
 -- The version of each kind of measurement that the photo's rows hold, as JSON. The default is format 1's.
-ALTER TABLE photos ADD COLUMN measured_by TEXT NOT NULL
-    DEFAULT '{"attributes": 1, "backdrop": 1, "clothing": 1, "detection": 1, "metadata": 1}';
+ALTER TABLE photos ADD COLUMN measured_by TEXT NOT NULL DEFAULT
+    '{"attributes":1,"backdrop":1,"clothing":1,"detection":1,"embedding":1,"metadata":1,"thumbnail":1}';
 ALTER TABLE photos ADD COLUMN pixels BLOB;  -- a digest of the picture alone, which editing its tags leaves the same
-ALTER TABLE photos ADD COLUMN fingerprint BLOB;  -- near to that of a resized or recompressed copy
+ALTER TABLE photos ADD COLUMN live_id TEXT;  -- what a Live Photo's still and clip share
 ALTER TABLE photos ADD COLUMN flaw TEXT;  -- why only part of the file could be scanned
 ALTER TABLE photos ADD COLUMN duration REAL;  -- a video's length in seconds; NULL for a photo
 CREATE INDEX photos_by_pixels ON photos (pixels) WHERE pixels NOT NULL;
+CREATE INDEX photos_by_live_id ON photos (live_id) WHERE live_id NOT NULL;
+
+ALTER TABLE contexts ADD COLUMN corrected INTEGER NOT NULL DEFAULT 0;  -- someone set the time in another program
 
 -- In a video: when the face's best frame is, and when it comes into view and leaves. NULL in a photo.
 ALTER TABLE faces ADD COLUMN second REAL;
 ALTER TABLE faces ADD COLUMN first_second REAL;
 ALTER TABLE faces ADD COLUMN last_second REAL;
+
+-- What tells whether two photos are versions of one picture. `compared`: the scan has looked for the others.
+CREATE TABLE fingerprints (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    compared INTEGER NOT NULL DEFAULT 0,
+    subsecond TEXT,  -- the decimals of the capture time
+    fingerprint BLOB NOT NULL
+);
+CREATE INDEX fingerprints_to_compare ON fingerprints (photo) WHERE NOT compared;
+
+-- Two versions of one picture, with the faces that they share as a JSON list of [face of a, face of b].
+CREATE TABLE version_pairs (
+    a INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    b INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    faces TEXT NOT NULL,
+    PRIMARY KEY (a, b)
+) WITHOUT ROWID;
+CREATE INDEX version_pairs_by_b ON version_pairs (b);
 
 -- A lesser version of a picture points to the best one, and each of its faces to the same face there.
 -- Only the best version's faces are grouped, shown and decided about.
@@ -62,3 +83,10 @@ END;
 -- A few blocks of colour from where a forgotten face was: enough to know that very shot again after a
 -- crop or a turn, and too few to show the person or to find them in another shot.
 CREATE TABLE forgotten_mosaics (mosaic BLOB PRIMARY KEY, digest BLOB NOT NULL) WITHOUT ROWID;
+
+-- As forgotten_faces, for videos.
+CREATE TABLE forgotten_video_faces (
+    digest BLOB NOT NULL, x REAL NOT NULL, y REAL NOT NULL, w REAL NOT NULL, h REAL NOT NULL,
+    second REAL NOT NULL, first_second REAL NOT NULL, last_second REAL NOT NULL,
+    PRIMARY KEY (digest, second, x, y)
+) WITHOUT ROWID;
