@@ -19,7 +19,7 @@ from facekin.features.decoding.decode import decode
 from facekin.features.decoding.pyramid import Pyramid
 from facekin.features.detection.detections import Detection
 from facekin.features.errors import UnreadablePhotoError
-from facekin.features.metadata.tags import read_metadata
+from facekin.features.metadata.tags import live_id, read_metadata, subsecond
 from facekin.features.models.face_model import FaceModel
 from facekin.features.models.files import prepare
 from facekin.features.records import Box, Face, Photo
@@ -67,6 +67,9 @@ class Measurer:
             xmp=picture.xmp,
             pixel_digest=(digest := pixel_digest(photo)),
             fingerprint=fingerprint(photo),
+            subsecond=subsecond(picture.tags),
+            live_id=live_id(picture.tags),
+            flags=picture.flags,
         )
         if is_known(digest):
             return described

@@ -27,8 +27,10 @@ Release 0.1.0 made version 1 of each kind but `figure`, `fingerprint` and `video
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in upright pixels of the original."""
 
-TimeSource = Literal["sidecar", "exif", "xmp", "video", "takeout", "container", "name", "folder", "scanner"]
-"""Where a time was read. `sidecar` is an XMP file, `xmp` the packet in the photo, `video` a clip's local
+TimeSource = Literal["exif", "xmp", "video", "sidecar", "takeout", "container", "name", "folder", "scanner"]
+"""Where a time was read, most trusted first; a `corrected` time goes before all.
+
+`sidecar` is an XMP file, `xmp` the packet in the photo, `video` a clip's local
 time, and `container` its creation time in UTC. `scanner` is the moment a print or film was digitised, which
 says nothing about the event."""
 

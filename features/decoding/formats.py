@@ -3,26 +3,34 @@
 import re
 from typing import Literal
 
-Format = Literal["jpeg", "png", "webp", "tiff", "heif", "avif", "gif", "bmp", "raw", "video"]
+Format = Literal["jpeg", "png", "webp", "tiff", "heif", "avif", "jxl", "gif", "bmp", "raw", "video"]
 """Most camera RAW files are `tiff` on the outside; `raw` is the rest."""
 
-PHOTO_EXTENSIONS = frozenset(
-    f".{name}"
-    for name in re.findall(
-        r"\w+",
-        """jpg jpeg jpe jfif mpo png webp tif tiff heic heif hif avif gif bmp
-        3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf
-        srw x3f""",
-    )
+
+def _extensions(names: str) -> frozenset[str]:
+    return frozenset(f".{name}" for name in names.split())
+
+
+PHOTO_EXTENSIONS = _extensions(
+    """jpg jpeg jpe jfif mpo png webp tif tiff heic heif hif avif jxl gif bmp
+    3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f"""
 )
-VIDEO_EXTENSIONS = frozenset(
-    f".{name}"
-    for name in re.findall(r"\w+", "3g2 3gp asf avi flv m2ts m4v mkv mov mp mp4 mpeg mpg mts vob webm wmv")
+VIDEO_EXTENSIONS = _extensions(
+    """3g2 3gp 3gpp asf avi divx dv flv m2t m2ts m4v mkv mov mp mp4 mpe mpeg mpg mts mxf ogv qt rm rmvb
+    tod vob webm wmv"""
 )
+OTHER_IMAGE_EXTENSIONS = _extensions(
+    """afphoto bpg dds djvu dpx exr flif fpx gpr hdp hdr j2c j2k jp2 jpf jpx jxr kra ora pam pbm pcd pct pcx
+    pgm pict pnm ppm psb psd psp pspimage pxd pxm qoi tga wdp xcf"""
+)
+"""Kinds that may hold a photo and that facekin cannot decode. Icons and vector drawings hold none."""
+ARCHIVE_EXTENSIONS = _extensions("7z bz2 cbr cbz dmg gz iso livp rar tar tbz tbz2 tgz txz xz zip zst")
 
 SNIFF_BYTES = 64
 MAX_PIXELS = 500_000_000
 """Well above a 200-megapixel phone. A larger image is refused from its header."""
+MAX_SIDE = 250_000
+"""Above the longest stitched panoramas. Decoders spend memory on each row, however short it is."""
 MAX_FILE_BYTES = 2 << 30
 """Holds an uncompressed 8-bit image of `MAX_PIXELS`."""
 
@@ -37,6 +45,7 @@ _SIGNATURES: tuple[tuple[Format, bytes], ...] = (
     ("tiff", rb"II[*+]\x00|MM\x00[*+]"),
     ("avif", rb"....ftyp(?:....)*?avi[fs]"),
     ("heif", rb"....ftyp(?:....)*?(?:hei[cxms]|hev[cx]|m[is]f1)"),
+    ("jxl", rb"\xff\x0a|\x00\x00\x00\x0cJXL \r\n\x87\n"),
     ("gif", rb"GIF8[79]a"),
     ("bmp", rb"BM....\x00{4}"),
     ("video", rb"....(?:ftyp(?!M4[ABP])|moov|mdat|wide\x00)|RIFF....AVI |\x1aE\xdf\xa3|FLV\x01"),
@@ -47,3 +56,13 @@ _SIGNATURES: tuple[tuple[Format, bytes], ...] = (
 def sniff(start: bytes) -> Format | None:
     """The format that a file's first `SNIFF_BYTES` bytes announce."""
     return next((name for name, pattern in _SIGNATURES if re.match(pattern, start[:SNIFF_BYTES], re.S)), None)
+
+
+def unsupported(extension: str) -> tuple[Literal["image", "archive"], str] | None:
+    """For a lower-case extension such as `.psd` that may hide photos: its kind, and what to do about it."""
+    name = extension[1:].upper()
+    if extension in OTHER_IMAGE_EXTENSIONS:
+        return "image", f"{name} files are not read: save the picture as JPEG, PNG or TIFF"
+    if extension in ARCHIVE_EXTENSIONS:
+        return "archive", f"a {name} archive: unpack it to scan the photos inside"
+    return None

@@ -8,9 +8,10 @@ import numpy as np
 from PIL.ExifTags import Base
 
 from facekin.features.arrays import Pixels
-from facekin.features.decoding.formats import MAX_PIXELS
+from facekin.features.decoding.formats import MAX_PIXELS, MAX_SIDE
 from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.tags import Tags
+from facekin.features.records import Flag
 
 KEPT_PIXELS = 26_000_000
 """A larger image is reduced as soon as it is decoded; a face of 1.5% of its width stays sharp."""
@@ -25,9 +26,13 @@ class Picture:
     orientation: int
     tags: Tags
     xmp: bytes | None
+    flags: tuple[Flag, ...] = ()
 
 
 def check_size(width: int, height: int) -> None:
+    """Raises `UnreadablePhotoError` for an image past the limits, before it is decoded."""
+    if max(width, height) > MAX_SIDE:
+        raise UnreadablePhotoError(f"{width} x {height} pixels is over the limit of {MAX_SIDE:,} a side")
     if width * height > MAX_PIXELS:
         raise UnreadablePhotoError(
             f"{width} x {height} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels"

@@ -4,16 +4,15 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from traceback import clear_frames
 from typing import Any
 
-from defusedxml import ElementTree
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from facekin.features.metadata.places import Position, position
 from facekin.features.metadata.scanners import names_scanner
 from facekin.features.metadata.times import time_from_tag
+from facekin.features.metadata.xmp import CREATED, TAKEN, xmp_properties
 from facekin.features.records import CaptureTime, Metadata
 
 Tags = Mapping[int, Any]
@@ -21,14 +20,6 @@ Tags = Mapping[int, Any]
 
 SCANNER_FILE_SOURCES = (1, 2, b"\x01", b"\x02")
 """EXIF's codes for a film scanner and a print scanner."""
-
-_XMP_PREFIXES = {
-    "http://ns.adobe.com/exif/1.0/": "exif",
-    "http://ns.adobe.com/photoshop/1.0/": "photoshop",
-    "http://ns.adobe.com/tiff/1.0/": "tiff",
-    "http://ns.adobe.com/xap/1.0/": "xmp",
-}
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 
 
 def exif_tags(source: Image.Image | bytes) -> dict[int, Any]:
@@ -50,7 +41,8 @@ def exif_tags(source: Image.Image | bytes) -> dict[int, Any]:
 
 
 def read_metadata(tags: Tags, xmp: bytes | None) -> Metadata:
-    properties = _xmp_properties(xmp)
+    """The time, camera and position that a photo states. EXIF goes before XMP."""
+    properties = xmp_properties(xmp)
     make = _text(tags.get(Base.Make)) or properties.get("tiff:Make") or None
     model = _text(tags.get(Base.Model)) or properties.get("tiff:Model") or None
     scanned = tags.get(Base.FileSource) in SCANNER_FILE_SOURCES or names_scanner(
@@ -69,7 +61,7 @@ def _time(tags: Tags, properties: dict[str, str], scanned: bool) -> CaptureTime 
 
     taken = exif(Base.DateTimeOriginal, Base.OffsetTimeOriginal)
     digitised = exif(Base.DateTimeDigitized, Base.OffsetTimeDigitized)
-    others = map(xmp, ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate"))
+    others = map(xmp, (*TAKEN, CREATED))
     times = [time for time in (taken, digitised, *others) if time]
     if not times:
         return None
@@ -83,6 +75,7 @@ def _time(tags: Tags, properties: dict[str, str], scanned: bool) -> CaptureTime 
 
 
 def _refines(time: CaptureTime, first: CaptureTime) -> bool:
+    """Whether `time` gives the time of day on the date of `first`."""
     return time.precision == "second" and time.local.date() == first.local.date()
 
 
@@ -110,21 +103,17 @@ def _text(value: object) -> str:
     return value.partition("\0")[0].strip() if isinstance(value, str) else ""
 
 
-def _xmp_properties(packet: bytes | None) -> dict[str, str]:
-    """The photo's own simple properties, such as `xmp:CreateDate`; not those of images pasted into it."""
-    if not packet:
-        return {}
-    try:
-        root = ElementTree.fromstring(packet.strip(b"\0 \t\r\n"))
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        # The parser's error refers to itself, and would keep every caller's pixels until a full collection.
-        clear_frames(error.__traceback__)
-        return {}
-    found = {}
-    for rdf in root.iter(f"{_RDF}RDF"):
-        for description in rdf:
-            for name, value in [*description.items(), *((child.tag, child.text) for child in description)]:
-                match = re.fullmatch(r"\{(.*)\}(.*)", name)
-                if match and value and match[1] in _XMP_PREFIXES:
-                    found[f"{_XMP_PREFIXES[match[1]]}:{match[2]}"] = value.strip()
-    return found
+def subsecond(tags: Tags) -> str | None:
+    """The decimals of the capture time, without trailing zeros; None if the camera wrote none."""
+    digits = _text(tags.get(Base.SubsecTimeOriginal))
+    return (digits.rstrip("0") or "0") if digits.isdecimal() else None
+
+
+def live_id(tags: Tags) -> str | None:
+    """The content identifier in Apple's maker note, which a Live Photo's clip repeats."""
+    note = tags.get(Base.MakerNote)
+    if not (isinstance(note, bytes) and note.startswith(b"Apple iOS")):
+        return None
+    # The note is a big-endian TIFF directory. This is its entry 17: the offset of a text of 37 bytes.
+    entry = re.search(rb"\0\x11\0\x02\0\0\0\x25(.{4})", note, re.S)
+    return (_text(note[int.from_bytes(entry[1]) :][:37]) or None) if entry else None

@@ -7,6 +7,8 @@ from facekin.features.records import CaptureTime, TimeSource
 
 FIRST_YEAR = 1826
 """The year of the oldest surviving photograph."""
+LARGEST_OFFSET = 14 * 60
+"""Minutes between UTC and the furthest time zone."""
 RESET_DAYS = frozenset(
     date.fromisoformat(day)
     for day in (
@@ -44,6 +46,7 @@ _RANDOM_NAME = re.compile(
 
 
 def is_plausible(moment: datetime) -> bool:
+    """False for a time in the future or before photography, and for one that an unset clock gives."""
     at_factory_start = (moment.month, moment.day) == (1, 1) and moment.time() in (time(0), time(12))
     return (
         moment.year >= FIRST_YEAR
@@ -97,4 +100,4 @@ def _minutes(offset: str) -> int | None:
         return None
     digits = offset[1:].replace(":", "").ljust(4, "0")
     minutes = (int(digits[:2]) * 60 + int(digits[2:])) * (-1 if offset[0] == "-" else 1)
-    return minutes if abs(minutes) <= 14 * 60 else None
+    return minutes if abs(minutes) <= LARGEST_OFFSET else None

@@ -1,52 +1,50 @@
-"""Getting a face model's files: from the user's folder or their publisher, checked and cached."""
+"""Getting the model files: from the user's folder or their publisher, checked and cached."""
 
 import hashlib
 import importlib.util
 import os
-import threading
-import uuid
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+import tempfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import platformdirs
 
 from facekin.features.errors import ModelError
+from facekin.features.models.download import HUB, Progress, download
 from facekin.features.models.face_model import FaceModel, sha256
 
-Progress = Callable[[str, int, int], None]
-"""Called during a download with the file's name, the bytes so far and the bytes in all."""
-
-TIMEOUT_SECONDS = 8
-"""For a download to begin, so that a machine with no network hears so at once."""
-STALL_SECONDS = 30
-"""The silence that ends a download which has begun."""
 FOLD_VERSION = 3
 """Part of a folded file's name: raise it whenever `fold` writes something different."""
 
 
 @dataclass(frozen=True)
 class Published:
+    name: str
+    """The file's name in the cache and in a models folder."""
     url: str
     sha256: str | None
 
-    @property
-    def name(self) -> str:
-        return self.url.rpartition("/")[2]
-
 
 YUNET = Published(
-    "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar_int8bq.onnx",
+    "face_detection_yunet_2023mar_int8bq.onnx",
+    f"{HUB}/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
 )
 SFACE = Published(
-    "https://huggingface.co/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    f"{HUB}/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
+DINOV2 = Published(
+    "dinov2-small.safetensors",
+    f"{HUB}/facebook/dinov2-small/resolve/ed25f3a31f01632728cabb09d1542f84ab7b0056/model.safetensors",
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+)
 VGGFACE2 = Published(
+    "20180402-114759-vggface2.pt",
     "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/20180402-114759-vggface2.pt",
     None,  # The publisher gives no hash. The file is loaded as plain tensors, never as code.
 )
@@ -73,15 +71,25 @@ def prepare(model: FaceModel, progress: Progress | None = None, *, gpu: bool = F
     return ModelFiles(_folded(sources[0], "yunet"), embedder)
 
 
+def appearance_weights(folder: Path | None, progress: Progress | None = None) -> Path | None:
+    """DINOv2's weights from a models `folder`, or None if it lacks them. With no folder, a download."""
+    if folder is not None and not (folder / DINOV2.name).exists():
+        return None
+    return _obtain([DINOV2], folder, progress)[0]
+
+
 def cache_folder() -> Path:
+    """Where downloads and rewritten networks are kept."""
     return Path(os.environ.get("FACEKIN_CACHE") or platformdirs.user_cache_path("facekin", appauthor=False))
 
 
 def is_intact(file: Published, path: Path) -> bool:
+    """Whether `path` exists and has the published hash."""
     return path.is_file() and (file.sha256 is None or sha256(path) == file.sha256)
 
 
 def _obtain(wanted: list[Published], folder: Path | None, progress: Progress | None) -> list[Path]:
+    """The checked path of each file. Raises `ModelError`, saying where to get them."""
     paths = [(folder or cache_folder()) / file.name for file in wanted]
     for file, path in zip(wanted, paths, strict=True):
         if is_intact(file, path):
@@ -95,55 +103,26 @@ def _obtain(wanted: list[Published], folder: Path | None, progress: Progress | N
         if problem:
             listing = "".join(f"  {each.name}\n    from {each.url}\n" for each in wanted)
             raise ModelError(
-                f"{problem}\nThe face model needs:\n{listing}"
-                "Save each in one folder, and pass it with --models FOLDER or set FACEKIN_MODELS."
+                f"{problem}\nfacekin needs:\n{listing}"
+                "Save each under that name in one folder, and pass it with --models FOLDER "
+                "or set FACEKIN_MODELS."
             )
     return paths
 
 
 def _download(file: Published, path: Path, progress: Progress | None) -> str | None:
     """Fetch `file` to `path`, or say why not."""
-    import http.client
-
-    with _writing(path) as partial, partial.open("wb") as out:
-        try:
-            with _open(file.url) as response:
-                total = int(response.headers.get("Content-Length", 0))
-                while chunk := response.read(1 << 16):
-                    out.write(chunk)
-                    if progress:
-                        progress(file.name, out.tell(), max(total, out.tell()))
-        except (OSError, http.client.HTTPException) as error:
-            return f"cannot download {file.name}: {getattr(error, 'reason', error)}"
-        complete = out.tell() >= total
-        out.close()
-        if not (complete and is_intact(file, partial)):
-            return f"the download of {file.name} is incomplete or fails its SHA-256 check"
+    with _writing(path) as partial:
+        if problem := download(file.url, partial, progress):
+            return f"cannot download {file.name}: {problem}"
+        if not is_intact(file, partial):
+            return f"the download of {file.name} fails its SHA-256 check"
         partial.replace(path)
     return None
 
 
-def _open(url: str) -> Any:
-    """In a thread, since a socket's timeout covers neither the name's look-up nor its other addresses."""
-    import urllib.request
-
-    response: Future[Any] = Future()
-
-    def connect() -> None:
-        try:
-            response.set_result(urllib.request.urlopen(url, timeout=STALL_SECONDS))
-        except Exception as error:
-            response.set_exception(error)
-
-    threading.Thread(target=connect, daemon=True).start()
-    try:
-        return response.result(TIMEOUT_SECONDS)
-    except TimeoutError:
-        raise TimeoutError(f"no answer in {TIMEOUT_SECONDS} seconds") from None
-
-
 def _folded(source: Path, form: Literal["yunet", "sface", "sface-float"]) -> Path:
-    """Its name ends in its hash, since a damaged network would load and give wrong embeddings."""
+    """The cached, faster rewrite of a network. Its name ends in its hash, since a damaged one would load."""
     prefix = f"{form}-folded-{FOLD_VERSION}-"
     for path in cache_folder().glob(f"{prefix}*.onnx"):
         if path.stem == prefix + sha256(path)[:16]:
@@ -161,13 +140,10 @@ def _folded(source: Path, form: Literal["yunet", "sface", "sface-float"]) -> Pat
 @contextmanager
 def _writing(path: Path) -> Iterator[Path]:
     """A name to write under first, so that a crash or a second process never leaves half of `path`."""
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield partial
-        finally:
-            partial.unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory(".part", dir=path.parent) as scratch:
+            yield Path(scratch, path.name)
     except OSError as error:
         raise ModelError(
             f"cannot write to the model cache {path.parent}: {error.strerror}. "

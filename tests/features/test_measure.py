@@ -167,7 +167,8 @@ def test_different_people_embed_apart(measurer, shared_data, cosine):
 
 def test_the_modules_that_a_parent_process_uses_import_nothing_heavy():
     code = (
-        "import sys, features.models.face_model, features.formats, features.location, features.model_files;"
+        "import sys, facekin.features.models.files, facekin.features.decoding.formats;"
+        "import facekin.features.metadata.location, facekin.features.records;"
         "print([name for name in ('numpy', 'PIL', 'onnxruntime', 'torch') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

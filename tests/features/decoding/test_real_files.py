@@ -19,7 +19,7 @@ SCANS = {"fuji_sp2500_blank_date.jpg", "kodak_film_scan_createdate.jpg"}
 def test_size_time_camera_and_place(measurer, shared_data, row):
     name = row["file"]
     photo = measurer.measure((shared_data / "formats" / name).read_bytes())
-    found = complete(photo.metadata, name)
+    found = complete(photo.metadata, Path(name))
     assert (photo.width, photo.height) == (int(row["width"]), int(row["height"]))
     assert (found.time.local.isoformat() if found.time else "") == BETTER_TIMES.get(name, row["taken_at"])
     offset = row["utc_offset"] and datetime.strptime(row["utc_offset"], "%z").utcoffset().total_seconds() / 60
@@ -31,5 +31,5 @@ def test_size_time_camera_and_place(measurer, shared_data, row):
 
 
 def test_a_real_takeout_file_agrees_with_its_photos_name(shared_data):
-    time = read_takeout(shared_data / "sidecars" / "PXL_20231006_063851485.jpg.json").time
+    time = read_takeout(shared_data / "sidecars" / "PXL_20231006_063851485.jpg.json").taken
     assert (time.local, time.utc_offset) == (datetime(2023, 10, 6, 6, 38, 51), 0)
