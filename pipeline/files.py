@@ -65,7 +65,7 @@ def replacing(
         first_mode = 0o666 if mode is None else 0o600
         nameless = _open_nameless(path.parent, first_mode)
         try:
-            with open(nameless or os.open(partial, _NEW_FILE, first_mode), "wb") as file:
+            with os.fdopen(nameless or os.open(partial, _NEW_FILE, first_mode), "wb") as file:
                 yield file
                 file.flush()
                 written = Path(f"/proc/self/fd/{nameless}") if nameless else partial

@@ -50,6 +50,8 @@ class Shared:
     models: Path | None
     config: Config
     workers: int | None
+    configured: bool = False
+    """Whether `--config` was given."""
 
     def open(self, *, create: bool = False) -> Library:
         return Library(self.folder, create=create)
@@ -63,7 +65,7 @@ def _shared(
     workers: WorkersOption = None,
 ) -> Shared:
     folder = expanded(library) if library else default_folder()
-    return Shared(folder, models and expanded(models), load_config(config), workers)
+    return Shared(folder, models and expanded(models), load_config(config), workers, config is not None)
 
 
 def library_command(command: Callable[Concatenate[Shared, ...], None]) -> Callable[..., None]:
@@ -72,8 +74,8 @@ def library_command(command: Callable[Concatenate[Shared, ...], None]) -> Callab
     common = inspect.signature(_shared).parameters
 
     @wraps(command)
-    def with_options(**given: Any) -> None:
-        command(_shared(**{name: given.pop(name) for name in common}), **given)
+    def with_options(**values: Any) -> None:
+        command(_shared(**{name: values.pop(name) for name in common}), **values)
 
     parameters = [*own, *common.values()]
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -1,18 +1,13 @@
 """Why two people or faces of the library were, or were not, put together."""
 
-import os
-import re
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from facekin.features.decoding.formats import PHOTO_EXTENSIONS
 from facekin.pipeline.errors import UserError
-from facekin.pipeline.files import real_path
 from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 from facekin.pipeline.grouping.regroup import last_settings
 from facekin.pipeline.library import Library
-from facekin.pipeline.library.decisions.erasing import paths_under
-from facekin.pipeline.library.people import faces_at, faces_of, find_person
+from facekin.pipeline.library.face_lookup import Face, find_person_or_face
+from facekin.pipeline.library.people import faces_of
 from facekin.pipeline.wording import counted
 
 if TYPE_CHECKING:
@@ -33,32 +28,11 @@ class Comparison(NamedTuple):
 
 
 def find_side(library: Library, text: str) -> Side:
-    """A person by id or name; a face as `face:ID`; or a photo's face as `PATH` or `PATH:N`, from the left."""
-    if face := re.fullmatch(r"face:([0-9]{1,18})", text):
-        return Side(f"face {face[1]}", [int(face[1])])
-    place = re.fullmatch(r"(.+?)(?::([0-9]{1,6}))?", text, re.S)
-    faces = _faces_in(library, real_path(place[1])) if place else None
-    if place is None or faces is None:
-        try:
-            who = find_person(library, text)
-        except UserError:
-            if place and (os.sep in text or real_path(place[1]).suffix.lower() in PHOTO_EXTENSIONS):
-                raise UserError(f"the library has no photo {place[1]}; scan it first") from None
-            raise
-        return Side(f"{who.label} ({counted(who.faces, 'face')})", faces_of(library, who.id))
-    number = int(place[2] or (len(faces) == 1))
-    if not 1 <= number <= len(faces):
-        hint = f"; choose one from the left, as {place[1]}:1" if faces else ""
-        raise UserError(f"{place[1]} has {counted(len(faces), 'face')}{hint}")
-    return Side(f"face {number} of {place[1]}", [faces[number - 1]])
-
-
-def _faces_in(library: Library, photo: Path) -> list[int] | None:
-    """The scan may have reached the file through a link."""
-    faces = faces_at(library, photo)
-    if faces is None and os.path.isfile(photo) and (spellings := paths_under(library, photo)):  # noqa: PTH113
-        return faces_at(library, Path(os.fsdecode(spellings[0])))
-    return faces
+    """The person or the single face that `text` names."""
+    found = find_person_or_face(library, text)
+    if isinstance(found, Face):
+        return Side(found.label, [found.id])
+    return Side(f"{found.label} ({counted(found.faces, 'face')})", faces_of(library, found.id))
 
 
 def compare(library: Library, a: Side, b: Side) -> Comparison:

@@ -107,7 +107,7 @@ def regroup(
 def _is_due(last: _Last, basis: dict[str, Any], now: Changes, new: int) -> bool:
     return (
         last.basis != basis
-        or now.upsets != Changes(*last.changes).upsets
+        or now.whole_requests != Changes(*last.changes).whole_requests
         or last.whole_faces < ALWAYS_WHOLE_BELOW
         or last.added + new > GROWTH_BEFORE_WHOLE * last.whole_faces
         or now.decisions - last.whole_decisions >= DECISIONS_BEFORE_WHOLE

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from facekin.pipeline.library.database import Library
 
 GROUPABLE = """photos.face_model = (SELECT json_extract(value, '$') FROM meta WHERE key = 'face_model')
-    AND EXISTS (SELECT 1 FROM locations WHERE locations.photo = photos.id)"""
-"""Photos whose faces a grouping sees: not those of another face model, nor ones since edited."""
+    AND photos.counted"""
+"""Photos whose faces a grouping sees: not those of another face model, replaced ones or lesser versions."""
 
 
 class Changes(NamedTuple):
@@ -14,11 +14,14 @@ class Changes(NamedTuple):
 
     measurements: int
     decisions: int
-    upsets: int
+    whole_requests: int
+    """Changes after which placing the new faces is not enough."""
 
 
 def changes(library: Library) -> Changes:
-    return Changes(*library.db.execute("SELECT measurements, decisions, upsets FROM changes").fetchone())
+    return Changes(
+        *library.db.execute("SELECT measurements, decisions, whole_requests FROM changes").fetchone()
+    )
 
 
 def unplaced_faces(library: Library) -> int:
@@ -29,9 +32,9 @@ def unplaced_faces(library: Library) -> int:
 
 
 def set_aside_replaced_photos(library: Library) -> list[int]:
-    """Takes the faces of photos that were since edited out of their people, and returns those people."""
+    """Takes the faces of replaced photos and lesser versions out of their people; returns those people."""
     replaced = """(placed OR person NOT NULL) AND face IN (SELECT id FROM faces WHERE photo IN (
-        SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM locations WHERE photo = photos.id)))"""
+        SELECT id FROM photos WHERE NOT counted))"""
     people = library.column(f"SELECT person FROM members WHERE {replaced}")
     if people:
         library.db.execute(f"UPDATE members SET person = NULL, placed = 0 WHERE {replaced}")

@@ -1,9 +1,7 @@
 """Finding and listing people, and keeping their stored counts true."""
 
-import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from facekin.pipeline.errors import UserError
@@ -23,6 +21,10 @@ class Person(NamedTuple):
     best_face: int | None
     first_seen: str | None
     last_seen: str | None
+    born: str | None = None
+    """YYYY-MM-DD."""
+    cover: int | None = None
+    """The face that the user chose. While it is theirs, it is also `best_face`."""
 
     @property
     def label(self) -> str:
@@ -92,9 +94,10 @@ def recount(library: Library, people: Iterable[int | None]) -> None:
                 SELECT count(*), count(DISTINCT photo), min(shot), max(shot) FROM (
                     SELECT photo, iif(time_source = 'scanner', NULL, taken_at) AS shot
                     FROM members JOIN photos ON photos.id = photo WHERE person = people.id)),
-            best_face = (
+            best_face = coalesce(
+                (SELECT face FROM members WHERE face = people.cover AND person = people.id), (
                 SELECT face FROM members JOIN faces ON faces.id = face WHERE person = people.id
-                ORDER BY {MERIT} DESC LIMIT 1)
+                ORDER BY {MERIT} DESC LIMIT 1))
         WHERE id {IN_LIST}""",
         (listed({person for person in people if person is not None}),),
     )
@@ -110,9 +113,3 @@ def miscounted(library: Library) -> list[int]:
     return library.column(
         "SELECT id FROM people WHERE faces != (SELECT count(*) FROM members WHERE person = id)"
     )
-
-
-def faces_at(library: Library, path: Path) -> list[int] | None:
-    """A file's faces from left to right; None if the library has no such photo."""
-    photo = library.value("SELECT photo FROM locations WHERE path = ?", os.fsencode(path))
-    return photo and library.column("SELECT id FROM faces WHERE photo = ? ORDER BY x + w / 2, y", photo)

@@ -2,11 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from itertools import product
 
-from facekin.pipeline.errors import UserError
+from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.library.database import IN_LIST, Library, listed
-from facekin.pipeline.library.decisions.log import WITNESSES, Decision, Entry, deciding
+from facekin.pipeline.library.decisions.log import (
+    WITNESSES,
+    Decision,
+    Entry,
+    ask_for_whole_grouping,
+    deciding,
+)
 from facekin.pipeline.library.names import clean_name
 from facekin.pipeline.library.people import Person, get_person, new_person, person_named
 from facekin.pipeline.library.scanned.photos import MeasuredFace, add_face
@@ -40,7 +47,10 @@ def name_person(library: Library, person: int, name: str) -> Decision:
 
 
 def merge_people(library: Library, people: Sequence[int]) -> Decision:
-    """Makes several people one: the first who has a name, or else the first."""
+    """Makes several people one: the first who has a name, or else the first.
+
+    They are ignored only if all were, and take a birth date or cover face that only another had.
+    """
     with library.writing():
         everyone = [get_person(library, person) for person in dict.fromkeys(people)]
         if len(everyone) < 2:
@@ -49,6 +59,12 @@ def merge_people(library: Library, people: Sequence[int]) -> Decision:
         with deciding(library, "merge", f"Merged {_labels(others)} into {kept.label}", kept.id) as entry:
             for who in everyone:
                 entry.hold(who.id, into=kept.id)
+            if kept.ignored and not all(who.ignored for who in others):
+                entry.ignore(kept.id, False)
+            if not kept.born and (born := next((who.born for who in others if who.born), None)):
+                entry.set_born(kept.id, born)
+            if not kept.cover and (cover := next((who.cover for who in others if who.cover), None)):
+                entry.set_cover(kept.id, cover)
     return entry.decision
 
 
@@ -66,6 +82,53 @@ def ignore_people(library: Library, people: Sequence[int], ignored: bool = True)
             for who in changing:
                 entry.hold(who.id)
                 entry.ignore(who.id, ignored)
+    return entry.decision
+
+
+def set_born(library: Library, person: int, born: date | None) -> Decision:
+    """Gives a person a birth date, or with None removes it.
+
+    Their faces in earlier photos leave them, except those that the user put there one by one.
+    """
+    if born and born > date.today():
+        raise UsageError(f"{born} is in the future")
+    day = born and born.isoformat()
+    with library.writing():
+        who = get_person(library, person)
+        if not (day or who.born):
+            raise UserError(f"{who.label} has no birth date to remove")
+        earlier = library.column(
+            """SELECT face FROM members JOIN photos ON photos.id = photo WHERE person = ?1 AND taken_at < ?2
+            AND NOT EXISTS (SELECT 1 FROM decided_faces WHERE face = members.face AND picked AND person = ?1
+                AND decision IN (SELECT id FROM decisions WHERE undone IS NULL AND kind != 'restore'))""",
+            person,
+            day,
+        )
+        if len(earlier) == who.faces:
+            raise UserError(f"every photo of {who.label} is from before {day}; check the date")
+        text = (
+            f"Set the birth date of {who.label} to {day}" if day else f"Removed the birth date of {who.label}"
+        )
+        if earlier:
+            text += f", and took out {counted(len(earlier), 'earlier face')}"
+        with deciding(library, "born", text, person) as entry:
+            entry.hold(person)
+            entry.pick(earlier, "nobody")
+            entry.set_born(person, day)
+        if who.born:
+            ask_for_whole_grouping(library)
+    return entry.decision
+
+
+def set_cover(library: Library, person: int, face: int) -> Decision:
+    """Chooses which of a person's faces stands for them."""
+    with library.writing():
+        who = get_person(library, person)
+        if person not in _by_person(library, [face]):
+            raise UserError(f"that is not one of the faces of {who.label} (any more)")
+        with deciding(library, "cover", f"Chose the cover face of {who.label}", person) as entry:
+            entry.pick([face], "person", person)
+            entry.set_cover(person, face)
     return entry.decision
 
 
@@ -111,6 +174,7 @@ def split_off(library: Library, faces: Sequence[int], name: str = "") -> Decisio
         sources, person = _by_person(library, faces), new_person(library)
         text = f"Split off {counted(len(set(faces)), 'face')} as {name or f'person {person}'}"
         with deciding(library, "split", text, person) as entry:
+            entry.hold(person)
             _move(entry, sources, person)
             if name:
                 entry.name(person, name)

@@ -19,11 +19,17 @@ def carry_over(library: Library, faces: Mapping[int, int]) -> None:
             pairs,
         )
         db.execute(
-            f"INSERT OR IGNORE INTO apart SELECT decision, new, b FROM {_PAIRS} JOIN apart ON a = old", pairs
+            f"""INSERT OR IGNORE INTO decided_apart
+            SELECT decision, new, b FROM {_PAIRS} JOIN decided_apart ON a = old""",
+            pairs,
         )
         db.execute(
-            f"INSERT OR IGNORE INTO apart SELECT decision, a, new FROM {_PAIRS} JOIN apart ON b = old", pairs
+            f"""INSERT OR IGNORE INTO decided_apart
+            SELECT decision, a, new FROM {_PAIRS} JOIN decided_apart ON b = old""",
+            pairs,
         )
+        for table in ("decided_people", "people"):
+            db.execute(f"UPDATE {table} SET cover = new FROM {_PAIRS} WHERE cover = old", pairs)
         columns = "person, confidence, decision, verdict, decided_person, cluster, cluster_confidence"
         db.executemany(
             f"""UPDATE members SET ({columns}) = (SELECT {columns} FROM members WHERE face = ?1)
@@ -39,6 +45,6 @@ def reinstate(library: Library, photos: Iterable[int]) -> None:
     library.db.executemany(
         """UPDATE members SET person = decided_person WHERE +person IS NULL AND decided_person NOT NULL
         AND face IN (SELECT id FROM faces WHERE photo = ?1)
-        AND EXISTS (SELECT 1 FROM locations WHERE photo = ?1)""",
+        AND (SELECT counted FROM photos WHERE id = ?1)""",
         zip(photos),
     )

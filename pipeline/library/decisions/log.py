@@ -18,6 +18,13 @@ WITNESSES = 3
 
 Verdict = Literal["person", "nobody", "not_a_face"]
 
+UNDONE_MARKS = """SELECT face FROM decided_faces WHERE picked AND decision IN (
+    SELECT id FROM decisions WHERE undone NOT NULL AND kind = 'mark')"""
+"""SQL for the faces that the user marked in a decision that is now undone."""
+
+ATTRIBUTES = ("name", "ignored", "born", "cover")
+"""What a decision can say about a person: columns of both `decided_people` and `people`."""
+
 
 @dataclass
 class Decision:
@@ -28,6 +35,7 @@ class Decision:
     """UTC, in ISO 8601."""
     person: int | None = None
     """Who resulted, where that is one person."""
+    undone: bool = False
 
 
 class Entry:
@@ -49,6 +57,7 @@ class Entry:
         )
 
     def pick(self, faces: Sequence[int], verdict: Verdict, person: int | None = None) -> None:
+        """Decides about these very faces, whoever has them now."""
         self.library.db.execute(
             f"""INSERT OR REPLACE INTO decided_faces
             SELECT face, ?, ?, ?, ?, person, 1 FROM members WHERE face {IN_LIST}""",
@@ -61,15 +70,22 @@ class Entry:
     def ignore(self, person: int, ignored: bool) -> None:
         self._about(person, "ignored", ignored)
 
+    def set_born(self, person: int, day: str | None) -> None:
+        """`day` is YYYY-MM-DD; None removes it."""
+        self._about(person, "born", day or "")
+
+    def set_cover(self, person: int, face: int | None) -> None:
+        self._about(person, "cover", face or 0)
+
     def keep_apart(self, pairs: Iterable[tuple[int, int]]) -> None:
         rows = ((self.decision.id, a, b) for a, b in pairs)
-        self.library.db.executemany("INSERT OR IGNORE INTO apart VALUES (?, ?, ?)", rows)
+        self.library.db.executemany("INSERT OR IGNORE INTO decided_apart VALUES (?, ?, ?)", rows)
 
     def witnesses(self, person: int, without: Sequence[int] = ()) -> list[int]:
-        """The faces that are most surely this person's.
+        """A few faces that are surely this person's, other than those in `without`.
 
-        Those that a grouping put with the faces left `without` come first: if a merge is undone, it is
-        they that would draw them back.
+        Faces that a grouping had put with `without` come first, so that "these are two people" still
+        separates the right faces after a merge is undone.
         """
         return self.library.column(
             f"""SELECT face FROM members JOIN faces ON faces.id = face
@@ -91,6 +107,7 @@ class Entry:
 
 @contextmanager
 def deciding(library: Library, kind: str, text: str, person: int | None = None) -> Iterator[Entry]:
+    """Yields a new decision to fill in, and puts it into effect in the same transaction."""
     with library.writing() as db:
         ((number, made_at),) = db.execute(
             "INSERT INTO decisions (kind, text) VALUES (?, ?) RETURNING id, made_at", (kind, text)
@@ -108,7 +125,7 @@ def covered_by(library: Library, decision: int) -> tuple[list[int], list[int]]:
 
 
 def settle(library: Library, faces: Sequence[int], people: Iterable[int] = ()) -> None:
-    """Makes these faces and people what the log now says that they are."""
+    """Makes these faces and people what the standing decisions say that they are."""
     db, chosen = library.db, listed(faces)
     whose = f"SELECT face, person FROM members WHERE face {IN_LIST}"
     before = dict(db.execute(whose, (chosen,)))
@@ -118,25 +135,40 @@ def settle(library: Library, faces: Sequence[int], people: Iterable[int] = ()) -
             SELECT decision, verdict, person,
                 iif(verdict IS NULL, cluster, person), iif(verdict IS NULL, cluster_confidence, confidence),
                 placed AND verdict IS NOT 'nobody', (SELECT decisions FROM changes)
-            FROM (SELECT 1) LEFT JOIN decided_faces ON face = members.face ORDER BY decision DESC LIMIT 1)
+            FROM (SELECT 1) LEFT JOIN decided_faces ON face = members.face AND decision NOT IN undone
+            ORDER BY decision DESC LIMIT 1)
         WHERE face {IN_LIST}""",
         (chosen,),
     )
-    moves = {
-        (before[face], person) for face, person in db.execute(whose, (chosen,)) if before[face] != person
+    # A face whose marking is undone is kept for a redo, as a false detection that no decision covers.
+    db.execute(
+        f"""UPDATE members SET verdict = 'not_a_face', person = NULL, confidence = NULL
+        WHERE decision IS NULL AND face IN ({UNDONE_MARKS})"""
+    )
+    changed = {
+        person
+        for face, now in db.execute(whose, (chosen,))
+        if before[face] != now
+        for person in (before[face], now)
     }
-    recount(library, (person for move in moves for person in move))
+    latest = ", ".join(
+        f"""(SELECT {column} FROM decided_people WHERE person = ?1 AND {column} NOT NULL
+            AND decision NOT IN undone ORDER BY decision DESC LIMIT 1)"""
+        for column in ATTRIBUTES
+    )
     for person in people:
-        latest = (
-            "SELECT {0} FROM decided_people WHERE person = ? AND {0} NOT NULL ORDER BY decision DESC LIMIT 1"
+        name, ignored, born, cover = (
+            value or None for value in db.execute(f"SELECT {latest}", (person,)).fetchone()
         )
-        name = library.value(latest.format("name"), person) or None
+        if cover != library.value("SELECT cover FROM people WHERE id = ?", person):
+            changed.add(person)
         db.execute(
-            "UPDATE people SET name = ?, name_key = ?, ignored = ? WHERE id = ?",
-            (name, name and name_key(name), library.value(latest.format("ignored"), person) or 0, person),
+            "UPDATE people SET (name, name_key, ignored, born, cover) = (?, ?, ?, ?, ?) WHERE id = ?",
+            (name, name and name_key(name), bool(ignored), born, cover, person),
         )
+    recount(library, changed)
 
 
 def ask_for_whole_grouping(library: Library) -> None:
-    """For a change whose effects reach faces that an incremental grouping would not look at."""
-    library.db.execute("UPDATE changes SET upsets = upsets + 1")
+    """Makes the next grouping a whole one, for a change that reaches faces which are already placed."""
+    library.db.execute("UPDATE changes SET whole_requests = whole_requests + 1")

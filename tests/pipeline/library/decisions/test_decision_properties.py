@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from datetime import date
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,13 +12,27 @@ from facekin.pipeline.backup.file import read_backup, to_json
 from facekin.pipeline.backup.restore import restore
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.grouping.regroup import regroup
-from facekin.pipeline.library.decisions.history import recent, undo
+from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions.history import recent, redo, undo
 from facekin.pipeline.library.decisions.imported import import_names
 from facekin.pipeline.library.decisions.saving import collect_backup
 from facekin.pipeline.library.grouping.suggestions import people_kept_apart
 
 KEY = st.sampled_from([f"{who}{number}" for who in "abcde" for number in range(4)])
-KINDS = ["name", "merge", "move", "out", "split", "reject", "ignore", "unignore", "no", "import"]
+KINDS = [
+    "name",
+    "merge",
+    "move",
+    "out",
+    "split",
+    "reject",
+    "ignore",
+    "unignore",
+    "no",
+    "import",
+    "born",
+    "cover",
+]
 ACTION = st.tuples(
     st.sampled_from(KINDS), KEY, KEY, st.lists(KEY, min_size=1, max_size=4), st.sampled_from("XYZ")
 )
@@ -37,7 +52,7 @@ def quick(examples):
 def act(album, kind, first, second, keys, name):
     library, faces = album.library, album.ids(*keys)
     one, other = album.person(first) or 0, album.person(second) or 0
-    actions = {
+    choices = {
         "name": lambda: actions.name_person(library, one, name),
         "merge": lambda: actions.merge_people(library, [one, other]),
         "move": lambda: actions.move_faces(library, faces, one),
@@ -48,9 +63,11 @@ def act(album, kind, first, second, keys, name):
         "unignore": lambda: actions.ignore_people(library, [one], False),
         "no": lambda: actions.answer(library, one, other, False),
         "import": lambda: import_names(library, dict.fromkeys(faces, name), "a file"),
+        "born": lambda: actions.set_born(library, one, date(2020, 1 + 3 * "XYZ".index(name), 1)),
+        "cover": lambda: actions.set_cover(library, one, album.faces[first]),
     }
     with suppress(UserError):
-        return actions[kind]()
+        return choices[kind]()
 
 
 def check_consistent(album):
@@ -64,36 +81,45 @@ def decided(album):
     """Each decided face's verdict, name and companions, free of ids."""
     key = {face: key for key, face in album.faces.items()}
     rows = album.library.db.execute(
-        """SELECT face, verdict, decided_person, name, ignored FROM members
+        """SELECT face, verdict, decided_person, name, ignored, born, cover = face FROM members
         LEFT JOIN people ON id = decided_person WHERE verdict NOT NULL"""
     ).fetchall()
     return {
-        key[face]: (verdict, name, ignored, {key[row[0]] for row in rows if person and row[2] == person})
-        for face, verdict, person, name, ignored in rows
+        key[face]: (
+            verdict,
+            name,
+            (*rest, bool(cover)),
+            {key[row[0]] for row in rows if person and row[2] == person},
+        )
+        for face, verdict, person, name, *rest, cover in rows
     }
 
 
 @quick(80)
 @given(ACTIONS)
-def test_each_undo_restores_exactly_the_state_before(copy_album, actions):
+def test_each_undo_and_redo_gives_exactly_the_state_of_that_time(copy_album, steps):
     with (album := copy_album()).library:
         states = []
-        for action in actions:
+        for action in steps:
             before = album.state()
             if act(album, *action):
                 states.append(before)
             check_consistent(album)
-        for state in reversed(states):
+        states.append(album.state())
+        for state in states[-2::-1]:
             undo(album.library)
+            assert album.state() == state
+        for state in states[1:]:
+            redo(album.library)
             assert album.state() == state
 
 
 @quick(80)
 @given(ACTIONS, st.randoms(use_true_random=False))
-def test_undoing_everything_in_any_order_restores_the_start(copy_album, actions, random):
+def test_undoing_everything_in_any_order_restores_the_start(copy_album, steps, random):
     with (album := copy_album()).library:
         start = album.state()
-        for action in actions:
+        for action in steps:
             act(album, *action)
         for _ in range(200):
             if remaining := recent(album.library):
@@ -105,15 +131,94 @@ def test_undoing_everything_in_any_order_restores_the_start(copy_album, actions,
         assert album.state() == start
 
 
+@quick(60)
+@given(ACTIONS, st.randoms(use_true_random=False))
+def test_undoing_some_and_redoing_them_in_any_order_changes_nothing(copy_album, steps, random):
+    with (album := copy_album()).library as library:
+        for action in steps:
+            act(album, *action)
+        before, undone = album.state(), []
+        for decision in random.sample(made := recent(library), random.randint(0, len(made))):
+            with suppress(UserError):
+                undone.append(undo(library, decision.id).id)
+        # A redo is refused while it would give two people one name, so some have to wait their turn.
+        for decision in random.sample(undone, len(undone)) + undone[::-1] + sorted(undone):
+            with suppress(UserError):
+                redo(library, decision)
+            check_consistent(album)
+        assert album.state() == before
+
+
+def add_photos(album, who):
+    start = 100 + len(album.faces)
+    keys = [f"{each}{start + number}" for number, each in enumerate(who)]
+    regroup(album.add(*keys, photos=album.folder / "new").library)
+
+
+@quick(12)
+@given(st.lists(st.one_of(ACTION, st.sampled_from(["ab", "cde", "undo", "redo"])), max_size=10), st.data())
+def test_with_scans_and_groupings_between_undoing_everything_leaves_no_effect(copy_album, steps, data):
+    with (album := copy_album()).library as library:
+        for step in steps:
+            if step in ("undo", "redo"):
+                with suppress(UserError):
+                    {"undo": undo, "redo": redo}[step](library, data.draw(st.integers(1, 4)))
+            elif isinstance(step, str):
+                add_photos(album, step)
+            else:
+                act(album, *step)
+            check_consistent(album)
+        while recent(library):
+            undo(library)
+        regroup(library)
+        people = {(key[0], album.person(key), album.name(key)) for key in album.faces}
+        assert (len(people), len({person for _, person, name in people if not name}), decided(album)) == (
+            5,
+            5,
+            {},
+        )
+
+
+@quick(12)
+@given(st.lists(st.sampled_from(["abb", "bbc", "rename", "merge", "answer"]), min_size=2, max_size=5))
+def test_whatever_came_after_a_merge_each_face_returns_to_its_own_name(copy_album, steps):
+    with (album := copy_album()).library as library:
+        actions.name_person(library, 1, "Ann")
+        actions.name_person(library, 2, "Bo")
+        merge = actions.merge_people(library, [1, 2])
+        for number, step in enumerate(steps):
+            merged = album.person("a0")
+            with suppress(UserError):
+                if step == "rename":
+                    actions.name_person(library, merged, f"Ann {number}")
+                elif step == "merge":
+                    actions.name_person(library, album.person("c0"), "Ann C")
+                    actions.merge_people(library, [album.person("c0"), merged])
+                elif step == "answer":
+                    actions.answer(library, merged, album.person("d0"), same=False)
+                else:
+                    add_photos(album, step)
+        name = album.name("a0")
+        undo(library, merge.id)
+        for _ in range(2):
+            assert {(key[0], album.name(key)) for key in album.faces if key < "c"} == {
+                ("a", name),
+                ("b", "Bo"),
+            }
+            regroup(library)
+        redo(library)
+        assert {album.name(key) for key in album.faces if key < "c"} == {name}
+
+
 @pytest.mark.parametrize("extent", ["whole", "incremental"])
 @quick(15)
 @given(st.lists(st.tuples(ACTIONS, st.sampled_from("abcdez")), min_size=1, max_size=2))
 def test_a_grouping_keeps_every_decision(copy_album, monkeypatch, extent, rounds):
     monkeypatch.setattr("facekin.pipeline.grouping.regroup._is_due", lambda *_: extent == "whole")
     with (album := copy_album()).library as library:
-        for number, (actions, newcomer) in enumerate(rounds, 90):
+        for number, (steps, newcomer) in enumerate(rounds, 90):
             album.add(f"{newcomer}{number}", photos=album.folder / "new")
-            for action in actions:
+            for action in steps:
                 act(album, *action)
             before = decided(album)
             apart = library.db.execute(
@@ -133,9 +238,9 @@ def test_a_grouping_keeps_every_decision(copy_album, monkeypatch, extent, rounds
 
 @quick(25)
 @given(ACTIONS)
-def test_a_backup_gives_another_library_the_same_decisions(copy_album, actions):
+def test_a_backup_gives_another_library_the_same_decisions(copy_album, steps):
     with (old := copy_album()).library, (new := copy_album()).library:
-        for action in actions:
+        for action in steps:
             act(old, *action)
         (path := old.folder / "backup.json").write_bytes(to_json(collect_backup(old.library)))
         restore(new.library, read_backup(path))

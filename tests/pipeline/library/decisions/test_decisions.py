@@ -4,10 +4,11 @@ import pytest
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library.decisions import actions
-from facekin.pipeline.library.decisions.history import recent, undo
+from facekin.pipeline.library.decisions.history import recent, redo, undo
 from facekin.pipeline.library.decisions.imported import import_names
 from facekin.pipeline.library.grouping.suggestions import open_suggestions
 from facekin.pipeline.library.people import find_person, get_person, list_people
+from facekin.pipeline.library.queries.summary import counts
 from facekin.pipeline.library.scanned.photos import MeasuredFace
 from refine.settings import Settings
 
@@ -52,7 +53,7 @@ def test_an_ignored_stranger_does_not_come_back(album):
 def test_two_named_people_are_never_merged_even_if_they_look_the_same(album):
     twin = actions.split_off(album.library, album.ids("a0", "a1", "a2", "a3"), "Twin").person
     actions.name_person(album.library, 1, "First")
-    album.library.db.execute("DELETE FROM apart")
+    album.library.db.execute("DELETE FROM decided_apart")
     regroup(album.library, EAGER)
     assert (sizes(album)[twin], sizes(album)[1]) == (4, 6)
 
@@ -149,7 +150,12 @@ def test_a_marked_face_joins_its_person_until_undone(album):
     marking = actions.mark_face(album.library, 1, face, 5)
     assert sizes(album)[5] == 5
     undo(album.library, marking.id)
-    assert album.state() == before
+    assert album.state()[0] == before[0]
+    regroup(album.library)
+    assert (sizes(album)[5], len(sizes(album)), counts(album.library).faces) == (4, 5, 33)
+    redo(album.library)
+    assert sizes(album)[5] == 5
+    undo(album.library)
     actions.mark_face(album.library, 1, face, name="New")
     regroup(album.library)
     assert find_person(album.library, "New").faces == 1
