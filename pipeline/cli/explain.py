@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from facekin.pipeline.cli.options import JsonOption, Shared, library_command
-from facekin.pipeline.cli.terminal import print_json, print_table, say
+from facekin.pipeline.cli.terminal import note, print_json, print_table, say
 from facekin.pipeline.grouping.explaining import Comparison, compare, find_side
+from facekin.pipeline.grouping.regroup import has_calibration, regroup
 
 UNLIKELY = 0.1
 """Below this chance the cues speak against a merge, rather than fail to speak for it."""
@@ -24,6 +25,9 @@ def explain(
 ) -> None:
     """Say why two people or faces were or were not merged, cue by cue."""
     with shared.open() as library:
+        if not has_calibration(library):
+            note("Grouping first, to learn about the album.")
+            regroup(library, full=True, waiting=note, workers=shared.workers)
         first, second = find_side(library, a), find_side(library, b)
         found = compare(library, first, second)
     why = found.explanation

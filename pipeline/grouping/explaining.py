@@ -53,7 +53,7 @@ def compare(library: Library, a: Side, b: Side) -> Comparison:
             last_settings(library),
         )
     if not calibration:
-        raise UserError("the library has to be grouped first: run `facekin group`")
+        raise UserError("there are too few faces to weigh the evidence, or the library has just changed")
     left, right = (rows[rows >= 0] for rows in (now.rows_of(a.faces), now.rows_of(b.faces)))
     if len(left) > len(right):
         left = np.setdiff1d(left, right)

@@ -1,6 +1,7 @@
-"""From the library to `refine` and back. With nothing to do, it loads no numerical library."""
+"""Brings the library's people up to date. With nothing to do, it loads no numerical library."""
 
 import json
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from typing import Any, Literal
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.changes import Changes, changes, set_aside_replaced_photos, unplaced_faces
 from facekin.pipeline.library.people import miscounted, recount
-from refine.settings import Settings
+from refine.settings import METHOD_VERSION, Settings
 
 ALWAYS_WHOLE_BELOW = 5_000
 """Faces. A whole grouping this small takes seconds, and does not depend on the order photos came in."""
@@ -22,13 +23,16 @@ Extent = Literal["none", "incremental", "whole"]
 
 @dataclass(frozen=True)
 class _Last:
-    """The last grouping, and the last whole one."""
+    """What is stored about the last grouping."""
 
     basis: dict[str, Any]
+    """The method, settings and face model. A change in any of them calls for a whole grouping."""
     changes: list[int]
     whole_faces: int
     whole_decisions: int
+    """The faces, and the counter of decisions, at the last whole grouping."""
     added: int
+    """The faces placed since then."""
 
 
 def is_current(library: Library, settings: Settings | None = None) -> bool:
@@ -40,7 +44,14 @@ def is_current(library: Library, settings: Settings | None = None) -> bool:
     return last.basis == basis and Changes(*last.changes) == changes(library)
 
 
+def has_calibration(library: Library) -> bool:
+    """Whether what the last grouping learnt about the album fits the present method and face model."""
+    last = _last(library)
+    return bool(last and last.basis == _basis(library, last_settings(library)) and library.get("calibration"))
+
+
 def last_settings(library: Library) -> Settings:
+    """The settings of the last grouping; the defaults if there was none."""
     last = _last(library)
     stored = {} if last is None else last.basis["settings"]
     values: dict[str, Any] = {
@@ -105,6 +116,7 @@ def regroup(
 
 
 def _is_due(last: _Last, basis: dict[str, Any], now: Changes, new: int) -> bool:
+    """Whether the grouping has to be a whole one."""
     return (
         last.basis != basis
         or now.whole_requests != Changes(*last.changes).whole_requests
@@ -126,4 +138,14 @@ def _last(library: Library) -> _Last | None:
 
 
 def _basis(library: Library, settings: Settings) -> dict[str, Any]:
-    return {"settings": json.loads(json.dumps(asdict(settings))), "face_model": library.get("face_model")}
+    # Only what differs from the defaults, so that a release with better defaults reaches every library.
+    usual = asdict(Settings())
+    chosen = {key: value for key, value in asdict(settings).items() if value != usual[key]}
+    basis = {
+        "method": METHOD_VERSION,
+        "settings": json.loads(json.dumps(chosen, default=str)),
+        "face_model": library.get("face_model"),
+    }
+    if "prior" in chosen and os.path.exists(chosen["prior"]):  # noqa: PTH110 (never raises)
+        basis["prior_written"] = os.path.getmtime(chosen["prior"])  # noqa: PTH204
+    return basis

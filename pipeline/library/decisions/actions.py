@@ -47,25 +47,30 @@ def name_person(library: Library, person: int, name: str) -> Decision:
 
 
 def merge_people(library: Library, people: Sequence[int]) -> Decision:
-    """Makes several people one: the first who has a name, or else the first.
-
-    They are ignored only if all were, and take a birth date or cover face that only another had.
-    """
+    """Makes several people one: the first who has a name, or else the first."""
     with library.writing():
         everyone = [get_person(library, person) for person in dict.fromkeys(people)]
         if len(everyone) < 2:
             raise UserError("merging takes at least two different people")
         kept, *others = sorted(everyone, key=lambda who: who.name is None)
         with deciding(library, "merge", f"Merged {_labels(others)} into {kept.label}", kept.id) as entry:
-            for who in everyone:
-                entry.hold(who.id, into=kept.id)
-            if kept.ignored and not all(who.ignored for who in others):
-                entry.ignore(kept.id, False)
-            if not kept.born and (born := next((who.born for who in others if who.born), None)):
-                entry.set_born(kept.id, born)
-            if not kept.cover and (cover := next((who.cover for who in others if who.cover), None)):
-                entry.set_cover(kept.id, cover)
+            join(entry, kept, others)
     return entry.decision
+
+
+def join(entry: Entry, kept: Person, others: Sequence[Person]) -> None:
+    """Merges the `others` into `kept` as part of a decision.
+
+    The result is ignored only if all were, and takes a birth date or cover face that only another had.
+    """
+    for who in (kept, *others):
+        entry.hold(who.id, into=kept.id)
+    if kept.ignored and not all(who.ignored for who in others):
+        entry.ignore(kept.id, False)
+    if not kept.born and (born := next((who.born for who in others if who.born), None)):
+        entry.set_born(kept.id, born)
+    if not kept.cover and (cover := next((who.cover for who in others if who.cover), None)):
+        entry.set_cover(kept.id, cover)
 
 
 def ignore_people(library: Library, people: Sequence[int], ignored: bool = True) -> Decision:

@@ -83,7 +83,7 @@ def test_name_merge_ignore_and_undo(album, facekin):
         (["forget", "", "--yes"], 1, "nobody is named"),
         (["forget", "--allow", "."], 1, "not a forgotten folder"),
         (["explain", "1", "1"], 1, "both sides"),
-        (["explain", "1", "face:999"], 1, "face 999 is not in the grouping"),
+        (["explain", "1", "face:999"], 1, "there is no face 999"),
     ],
 )
 def test_a_mistake_gets_a_message_and_a_status(album, facekin, arguments, status, message):
