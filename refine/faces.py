@@ -27,6 +27,8 @@ class Faces:
     """Where `taken_at` gives the day but not the time."""
     utc_offset: Floats | None = None
     """Minutes east of UTC."""
+    in_utc: Mask | None = None
+    """Where `taken_at` is in UTC and the local zone is unknown, so that its offset is lent to no other photo."""
     latitude: Floats | None = None
     longitude: Floats | None = None
     box: Floats | None = None

@@ -7,12 +7,9 @@ import simplejpeg
 
 from facekin.features.decoding.pyramid import Pyramid, frame_around
 from facekin.features.detection.detections import Detection
+from facekin.features.models.dinov2 import ABOVE, ACROSS, SIZE
 
 FIGURE_VERSION = 1
-SIZE = 84, 126
-"""Width and height in pixels: 6 by 9 of the network's patches. Three times the area gains next to nothing."""
-ACROSS, ABOVE = 2.4, 0.9
-"""The figure's width, and its reach above the face's centre, in sides of the face."""
 QUALITY = 85
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refine.arrays import Floats, Ints
+from refine.arrays import Floats, Ints, run_starts
 from refine.faces import Faces
 
 SHIFTS = np.arange(-25 * 3600, 25 * 3600 + 1, 120.0)
@@ -21,7 +21,7 @@ def common_time(faces: Faces, clusters: Ints) -> Floats:
     if faces.day_only is not None:
         time[faces.day_only] = np.nan
     if faces.utc_offset is not None:
-        time -= 60 * _offsets(time, faces.utc_offset)
+        time -= 60 * _offsets(faces, time, faces.utc_offset)
     if faces.camera is None:
         return time
     witness = np.isfinite(time) & (faces.camera >= 0) & (np.bincount(clusters)[clusters] > 1)
@@ -38,14 +38,24 @@ def common_time(faces: Faces, clusters: Ints) -> Floats:
     return time
 
 
-def _offsets(time: Floats, offset: Floats) -> Floats:
-    """A photo without an offset is taken to be in the zone of the last photo that has one."""
-    known = np.flatnonzero(np.isfinite(time + offset))
-    if not len(known):
-        return np.zeros(len(time))
-    known = known[np.argsort(time[known])]
+def _offsets(faces: Faces, time: Floats, offset: Floats) -> Floats:
+    """Each face's minutes east of UTC, borrowed where it has none from the nearest photo with a local zone.
+
+    A camera borrows once a day, from itself if it gave a zone that day, so that its own shots stay in step.
+    """
+    lends = np.isfinite(time + offset) & (True if faces.in_utc is None else ~faces.in_utc)
+    if not lends.any():
+        return np.nan_to_num(offset)
+    known = np.flatnonzero(lends)[np.argsort(time[lends], kind="stable")]
     middles = (time[known][1:] + time[known][:-1]) / 2
-    return np.where(np.isfinite(offset), offset, offset[known][np.searchsorted(middles, time)])
+    camera = np.zeros(len(time), int) if faces.camera is None else faces.camera
+    outing = np.unique(np.nan_to_num(time) // 86400 * (camera.max() + 2) + camera, return_inverse=True)[1]
+    order = np.lexsort((time, ~lends, outing))
+    borrower = order[run_starts(outing[order])][outing]
+    borrowed = np.where(
+        lends[borrower], offset[borrower], offset[known][np.searchsorted(middles, time[borrower])]
+    )
+    return np.where(np.isfinite(offset), offset, borrowed)
 
 
 def _clock_error(own: Floats, aligned: Floats) -> float:
