@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Protocol
 
 import cv2
@@ -18,7 +19,9 @@ from facekin.features.arrays import Floats
 from facekin.features.decoding.decode import decode
 from facekin.features.decoding.pyramid import Pyramid
 from facekin.features.detection.detections import Detection
+from facekin.features.detection.tracking import Embed, Tracker
 from facekin.features.errors import UnreadablePhotoError
+from facekin.features.metadata.container import LIVE_ID, container_metadata
 from facekin.features.metadata.tags import live_id, read_metadata, subsecond
 from facekin.features.models.face_model import FaceModel
 from facekin.features.models.files import prepare
@@ -30,15 +33,14 @@ SHARP_FACE = 36
 """A face with a shorter side, in decoded pixels, embeds worse than it could."""
 WORTH_SHARPENING = 0.9
 """The score from which such a face earns a second, finer decode."""
+SAME_PERSON = {"sface": 0.5, "onnx": 0.5, "facenet": 0.7}
+"""The cosine from which two faces, moments apart in one video, are taken for one person."""
 
 
 class FaceFinder(Protocol):
     def find(self, photo: Pyramid) -> list[Detection]: ...
 
     def find_in(self, photo: Pyramid, box: Box) -> Detection: ...
-
-
-Embedder = Callable[[Pyramid, Sequence[Detection]], list[Floats]]
 
 
 class Measurer:
@@ -50,6 +52,7 @@ class Measurer:
         # faulting in fresh pages for every photo, which costs a twentieth of a scan.
         np.empty(30 << 20, np.uint8)
         self._finder, self._embed = _networks(model, threads)
+        self._same_person = SAME_PERSON[model.name]
 
     def measure(self, data: bytes, is_known: Callable[[bytes], bool] = lambda digest: False) -> Photo:
         """The photo in `data`, with its faces from left to right. Raises `UnreadablePhotoError`.
@@ -75,36 +78,75 @@ class Measurer:
             return described
         found = sorted(self._finder.find(photo), key=lambda face: face.box)
         photo = _sharp_enough(data, photo, [face for face in found if face.score >= WORTH_SHARPENING])
-        faces = self._faces(photo, found, [_clipped(face.box, photo.size) for face in found])
-        return replace(described, faces=faces)
+        return replace(described, faces=self._faces(photo, found))
 
     def measure_boxes(self, data: bytes, boxes: Sequence[Box]) -> tuple[Face, ...]:
         """One face for each box, which it keeps. Its score is 0 where the detector sees nothing."""
         picture = decode(data, ENOUGH_PIXELS)
         photo = Pyramid(picture.pixels, picture.size)
-        for box in boxes:
-            if not all(map(math.isfinite, box)) or min(_clipped(box, photo.size)[2:]) <= 0:
-                raise UnreadablePhotoError(f"the box {tuple(box)} is empty or lies outside the photo")
-        found = [self._finder.find_in(photo, _clipped(box, photo.size)) for box in boxes]
-        return self._faces(_sharp_enough(data, photo, found), found, boxes)
+        found = [self._find_in(photo, box) for box in boxes]
+        faces = self._faces(_sharp_enough(data, photo, found), found)
+        return tuple(replace(face, box=box) for face, box in zip(faces, boxes, strict=True))
 
-    def _faces(self, photo: Pyramid, found: list[Detection], boxes: Sequence[Box]) -> tuple[Face, ...]:
-        rows = zip(boxes, found, self._embed(photo, found), clothing(photo, found), strict=True)
-        return tuple(
-            Face(
-                box,
-                face.score,
-                embedding,
-                clothes,
-                head(photo, face),
-                thumbnail(photo, face),
-                figure(photo, face),
-            )
-            for box, face, embedding, clothes in rows
+    def measure_video(self, path: Path) -> Photo:
+        """The video in `path`, with one face for each appearance. Raises as `open_video` does."""
+        from facekin.features.decoding.video import open_video
+
+        tracker, backdrops = Tracker(self._embed, _face, self._same_person), []
+        with open_video(path) as video:
+            for second, pixels in video.samples():
+                frame = Pyramid(pixels, video.size)
+                tracker.add(second, frame, self._finder.find(frame))
+                backdrops.append(backdrop(frame))
+        if not backdrops:
+            raise UnreadablePhotoError("a video of which no frame can be decoded")
+        return Photo(
+            *video.size,
+            video.orientation,
+            container_metadata(video.tags),
+            np.mean(backdrops, axis=0),
+            tracker.appearances(),
+            flags=video.flags,
+            live_id=video.tags.get(LIVE_ID),
+            duration=video.duration,
         )
 
+    def measure_video_boxes(self, path: Path, boxes: Sequence[tuple[float, Box]]) -> tuple[Face, ...]:
+        """As `measure_boxes`, for pairs of a second and a box. Each face is from that one frame."""
+        from facekin.features.decoding.video import open_video
 
-def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embedder]:
+        faces = []
+        for second, box in boxes:
+            with open_video(path) as video:
+                frame = Pyramid(video.frame_at(second), video.size)
+            (face,) = self._faces(frame, [self._find_in(frame, box)])
+            faces.append(replace(face, box=box, second=second, span=(second, second)))
+        return tuple(faces)
+
+    def _find_in(self, photo: Pyramid, box: Box) -> Detection:
+        if not all(map(math.isfinite, box)) or min(_clipped(box, photo.size)[2:]) <= 0:
+            raise UnreadablePhotoError(f"the box {tuple(box)} is empty or lies outside the photo")
+        return self._finder.find_in(photo, _clipped(box, photo.size))
+
+    def _faces(self, photo: Pyramid, found: list[Detection]) -> tuple[Face, ...]:
+        embeddings = self._embed(photo, found)
+        return tuple(_face(photo, face, found, each) for face, each in zip(found, embeddings, strict=True))
+
+
+def _face(photo: Pyramid, face: Detection, faces: Sequence[Detection], embedding: Floats) -> Face:
+    """Everything that is measured of `face`, one of the photo's `faces`."""
+    return Face(
+        _clipped(face.box, photo.size),
+        face.score,
+        embedding,
+        clothing(photo, face, faces),
+        head(photo, face),
+        thumbnail(photo, face),
+        figure(photo, face),
+    )
+
+
+def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embed]:
     if model.name == "facenet":
         weights = prepare(model).embedder
         from facekin.features.models.facenet import FaceNetEmbedder, MtcnnFinder

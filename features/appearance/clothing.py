@@ -1,5 +1,6 @@
 """The colours of the torso below a face."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,18 +28,13 @@ SHADES = 3
 _GRID = np.dstack(np.meshgrid(*[np.arange(SAMPLES) + 0.5] * 2)).reshape(-1, 2)
 
 
-def clothing(photo: Pyramid, faces: Sequence[Detection]) -> list[Floats | None]:
-    """A histogram for each face, less the other people and whatever is out of frame."""
-    centres, sides = np.array([face.centre for face in faces]), np.array([face.side for face in faces])
-    found = []
-    for face in faces:
-        distance = np.linalg.norm(centres - face.centre, axis=1)
-        near = np.flatnonzero((distance > 0) & (distance < BOTTOM * (sides + face.side)))
-        found.append(_torso(photo, face, [faces[row] for row in near.tolist()]))
-    return found
-
-
-def _torso(photo: Pyramid, face: Detection, others: list[Detection]) -> Floats | None:
+def clothing(photo: Pyramid, face: Detection, faces: Sequence[Detection]) -> Floats | None:
+    """A histogram of the torso, less the other `faces`' people and what is out of frame. None if hidden."""
+    others = [
+        other
+        for other in faces
+        if 0 < math.dist(other.centre, face.centre) < BOTTOM * (other.side + face.side)
+    ]
     size = SAMPLES, SAMPLES
     centre = face.centre + face.axes[1] * face.side * (TOP + BOTTOM) / 2
     frame = frame_around(centre, face.side * WIDTH / SAMPLES, face.roll, size)

@@ -52,7 +52,7 @@ def other_parts(folder: Path) -> list[Path]:
     return [
         album
         for part in folder.parents[:PART_DEPTH]
-        if "takeout" in part.name.lower()
+        if part.name.lower().startswith("takeout")
         for other in _parts_in(part.parent)
         if other != part and os.path.isdir(album := other / folder.relative_to(part))  # noqa: PTH112
     ]
@@ -76,7 +76,7 @@ def read_takeout(path: Path) -> Takeout:
 
 def _parts_in(folder: Path) -> list[Path]:
     try:
-        return sorted(each for each in folder.iterdir() if "takeout" in each.name.lower())
+        return sorted(each for each in folder.iterdir() if each.name.lower().startswith("takeout"))
     except OSError:
         return []
 

@@ -61,7 +61,7 @@ def time_from_tag(text: str, source: TimeSource, offset: str = "") -> CaptureTim
     if not match:
         return None
     numbers = [int(part) for part in match.groups()[:6] if part]
-    return _checked(numbers, match["half"], source, _minutes(match["offset"] or offset))
+    return _checked(numbers, match["half"], source, offset_minutes(match["offset"] or offset))
 
 
 def time_from_name(name: str) -> CaptureTime | None:
@@ -95,7 +95,8 @@ def _checked(
     return CaptureTime(local, source, "second" if precise else "day", offset)
 
 
-def _minutes(offset: str) -> int | None:
+def offset_minutes(offset: str) -> int | None:
+    """Minutes east of UTC for an offset such as `+05:45` or `Z`; None for anything else."""
     if not re.fullmatch(_OFFSET, offset, re.I):
         return None
     digits = offset[1:].replace(":", "").ljust(4, "0")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from facekin.features.errors import ModelError
+from facekin.features.records import VERSIONS
 
 ModelName = Literal["sface", "facenet", "onnx"]
 
@@ -39,10 +40,14 @@ class FaceModel:
 
     def identity(self) -> str:
         """Equal for two models just when their embeddings can be compared, wherever the files lie."""
-        if self.weights is None:
-            return self.name
-        identity = f"{self.name}:{sha256(self.weights)[:16]}"
-        return f"{identity}:{self.channels}:{self.mean:g}:{self.std:g}" if self.name == "onnx" else identity
+        parts: list[str] = [self.name]
+        if self.weights is not None:
+            parts.append(sha256(self.weights)[:16])
+        if self.name == "onnx":
+            parts += [self.channels, f"{self.mean:g}", f"{self.std:g}"]
+        if VERSIONS["embedding"] > 1:
+            parts.append(f"v{VERSIONS['embedding']}")
+        return ":".join(parts)
 
 
 def sha256(path: Path) -> str:

@@ -177,7 +177,8 @@ def google(tmp_path, taken, uploaded=datetime(2023, 5, 5, 5)):
 
 def sidecar(tmp_path, value, name="exif:DateTimeOriginal"):
     (path := tmp_path / "a.jpg.xmp").write_text(
-        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:exif="http://ns.adobe.com/exif/1.0/" '
+        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" '
+        'xmlns:exif="http://ns.adobe.com/exif/1.0/" '
         f'xmlns:xmp="http://ns.adobe.com/xap/1.0/"><r:Description {name}="{value}"/></r:RDF>'
     )
     return [path]

@@ -1,0 +1,169 @@
+"""Following faces through a video's sampled frames, to make one face of each appearance."""
+
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from facekin.features.arrays import Floats
+from facekin.features.decoding.pyramid import Pyramid
+from facekin.features.detection.detections import Detection, overlaps
+from facekin.features.records import Face
+
+Embed = Callable[[Pyramid, Sequence[Detection]], list[Floats]]
+Describe = Callable[[Pyramid, Detection, Sequence[Detection], Floats], Face]
+"""Measures one face, given the frame, all the faces in it and its embedding."""
+
+LOST_AFTER = 5
+"""Samples without a sighting that end an appearance: a turn of the head, or someone passing in front."""
+PLACE_WEIGHT = 0.35
+"""What lying exactly where the face last lay adds to the cosine, within one shot."""
+CUT = 30
+"""The mean change of grey level, between two frames' miniatures, from which places say nothing."""
+UNCHANGED, RECHECK = 0.9, 6
+"""A face whose miniature correlates this well with its last is not embedded, but at every sixth sample."""
+POOLED, GOOD = 8, 0.6
+"""The most sightings that are pooled, and the share of the best one's merit that each must have."""
+FULL_SIDE = 72
+"""Pixels. A larger face embeds no better."""
+GLIMPSE = 0.8
+"""The detector's score that a face needs if it was seen in just one of many samples."""
+MINIATURE = 16
+
+
+@dataclass
+class _Track:
+    """One appearance so far."""
+
+    first: float
+    last: float = 0.0
+    last_sample: int = 0
+    embedded_sample: int = 0
+    sightings: int = 0
+    place: Detection | None = None
+    miniature: Floats | None = None
+    latest: Floats | None = None
+    best: Face | None = None
+    pool: list[tuple[float, int, Floats]] = field(default_factory=list)
+    """A heap of the best sightings: merit, sample and embedding."""
+
+    def pooled(self) -> Floats:
+        """The good sightings' mean direction, at their mean length, since length means quality."""
+        top = max(self.pool)[0]
+        merits, _, embeddings = zip(*(each for each in self.pool if each[0] >= GOOD * top), strict=True)
+        length = np.average(np.linalg.norm(embeddings, axis=1), weights=merits)
+        return np.asarray(_unit(np.average(embeddings, axis=0, weights=merits)) * length, np.float32)
+
+
+class Tracker:
+    """Give it each sampled frame with `add`, then take `appearances`. It keeps no frame."""
+
+    def __init__(self, embed: Embed, describe: Describe, same_person: float) -> None:
+        """`same_person` is the cosine from which two of `embed`'s vectors are surely one person."""
+        self._embed, self._describe, self._same_person = embed, describe, same_person
+        self._open: list[_Track] = []
+        self._closed: list[_Track] = []
+        self._sample = 0
+        self._miniature: Floats | None = None
+
+    def add(self, second: float, frame: Pyramid, faces: Sequence[Detection]) -> None:
+        """Continue or start an appearance for each of `faces`."""
+        self._sample += 1
+        self._closed += [track for track in self._open if self._sample - track.last_sample > LOST_AFTER]
+        self._open = [track for track in self._open if self._sample - track.last_sample <= LOST_AFTER]
+        nearness = self._nearness(faces) * (not self._is_cut(frame))
+        miniatures = [_face_miniature(frame, face) for face in faces]
+        track_of = self._unchanged(nearness, miniatures)
+        changed = [row for row in range(len(faces)) if row not in track_of]
+        embeddings = dict(zip(changed, self._embed(frame, [faces[row] for row in changed]), strict=True))
+        track_of = self._linked(track_of, nearness, embeddings)
+        for row, face in enumerate(faces):
+            track = self._open[track_of[row]] if row in track_of else _Track(second)
+            if row not in track_of:
+                self._open.append(track)
+            track.last, track.last_sample, track.place = second, self._sample, face
+            track.sightings += 1
+            if (embedding := embeddings.get(row)) is None:
+                continue
+            track.latest, track.miniature, track.embedded_sample = embedding, miniatures[row], self._sample
+            merit = (
+                float(np.linalg.norm(embedding)) * face.score * min(1, face.side * frame.scale / FULL_SIDE)
+            )
+            if not track.pool or merit > max(track.pool)[0]:
+                track.best = replace(self._describe(frame, face, faces, embedding), second=second)
+            push = heapq.heappush if len(track.pool) < POOLED else heapq.heappushpop
+            push(track.pool, (merit, self._sample, embedding))
+
+    def appearances(self) -> tuple[Face, ...]:
+        """One face for each appearance, in order of time."""
+        faces = [
+            replace(
+                best,
+                embedding=track.pooled(),
+                span=(min(track.first, track.last), max(track.first, track.last)),
+            )
+            for track in self._closed + self._open
+            if (best := track.best) and (track.sightings > 1 or self._sample == 1 or best.score >= GLIMPSE)
+        ]
+        return tuple(sorted(faces, key=lambda face: (face.span, face.box)))
+
+    def _is_cut(self, frame: Pyramid) -> bool:
+        grey = cv2.cvtColor(frame.level(4 * MINIATURE / min(frame.size)), cv2.COLOR_RGB2GRAY)
+        before = self._miniature
+        self._miniature = cv2.resize(grey, (MINIATURE, MINIATURE), interpolation=cv2.INTER_AREA).astype(
+            np.float32
+        )
+        return before is None or bool(np.abs(self._miniature - before).mean() > CUT)
+
+    def _nearness(self, faces: Sequence[Detection]) -> Floats:
+        """Shape (faces, open tracks): each face's overlap with each track's face in the sample before."""
+        nearness = np.zeros((len(faces), len(self._open)), np.float32)
+        boxes = np.array([face.box for face in faces]).reshape(-1, 4)
+        for column, track in enumerate(self._open):
+            if track.place and track.last_sample == self._sample - 1:
+                nearness[:, column] = overlaps(np.array(track.place.box), boxes)
+        return nearness
+
+    def _unchanged(self, nearness: Floats, miniatures: list[Floats]) -> dict[int, int]:
+        """For each face that lies and looks as a track's last embedded face did, that track."""
+        return {
+            row: column
+            for column, track in enumerate(self._open)
+            if len(miniatures) and nearness[row := int(nearness[:, column].argmax()), column] > 0.5
+            if self._sample - track.embedded_sample < RECHECK
+            and miniatures[row] @ track.miniature >= UNCHANGED
+        }
+
+    def _linked(
+        self, settled: dict[int, int], nearness: Floats, embeddings: dict[int, Floats]
+    ) -> dict[int, int]:
+        """`settled`, and a track for each embedded face that one fits, best fits first."""
+        fits = []
+        for column, track in enumerate(self._open if embeddings else ()):
+            known = np.array([_unit(each) for each in (track.pooled(), track.latest) if each is not None])
+            for row, embedding in embeddings.items():
+                fits.append(
+                    ((known @ _unit(embedding)).max() + PLACE_WEIGHT * nearness[row, column], row, column)
+                )
+        track_of = dict(settled)
+        for fit, row, column in sorted(fits, reverse=True):
+            if fit >= self._same_person and row not in track_of and column not in track_of.values():
+                track_of[row] = column
+        return track_of
+
+
+def _face_miniature(frame: Pyramid, face: Detection) -> Floats:
+    """The aligned face in grey, as a unit vector with a mean of 0."""
+    step = 112 / MINIATURE
+    grey = (
+        frame.crop(face.aligned() * [step, step, 1], (MINIATURE, MINIATURE))[..., 1]
+        .ravel()
+        .astype(np.float32)
+    )
+    return _unit(grey - grey.mean())
+
+
+def _unit(vector: Floats) -> Floats:
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-9), np.float32)
