@@ -1,4 +1,4 @@
-"""From the columns of a face table to `Faces`, refusing what cannot be used."""
+"""From typed columns to `Faces`, refusing what cannot be used. `refine.tables` types them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -26,42 +26,47 @@ def faces_from_columns(embedding: ArrayLike, columns: Columns | None = None) -> 
     Where `photo` is a path and there is no `folder` column, the path gives the folder.
     Errors count rows from 1.
     """
-    vectors = _vectors("embedding", embedding, required=True)
-    given = {} if columns is None else {name: columns[name] for name in CONTEXT_COLUMNS if name in columns}
-    for name, values in given.items():
-        if len(values) != len(vectors):
-            raise InputError(f"column {name} has {len(values)} rows, but there are {len(vectors)} embeddings")
-    found: dict[str, Any] = {name: codes(given[name]) for name in CODES if name in given}
-    found |= {name: _numbers(name, given[name], *RANGES[name]) for name in RANGES if name in given}
-    found |= {name: _vectors(name, given[name], required=False) for name in VECTORS if name in given}
-    if "photo" in given and "folder" not in given:
-        found["folder"] = _folders(given["photo"])
-    if all(name in given for name in BOX):
-        found["box"] = np.column_stack([_numbers(name, given[name], -1e9, 1e9) for name in BOX])
+    vectors = checked_vectors("embedding", embedding, required=True)
+    return Faces(embedding=vectors, **checked_context({} if columns is None else columns, len(vectors)))
+
+
+def checked_context(columns: Columns, count: int) -> dict[str, Any]:
+    """The fields of `Faces`, other than the embedding, that these columns of `count` rows fill."""
+    cells = {name: columns[name] for name in CONTEXT_COLUMNS if name in columns}
+    for name, values in cells.items():
+        if len(values) != count:
+            raise InputError(f"column {name} has {len(values)} rows, but there are {count} embeddings")
+    found: dict[str, Any] = {name: codes(values) for name, values in identifiers(cells).items()}
+    found |= {name: _numbers(name, cells[name], *RANGES[name]) for name in RANGES if name in cells}
+    found |= {name: checked_vectors(name, cells[name], required=False) for name in VECTORS if name in cells}
+    if all(name in cells for name in BOX):
+        found["box"] = np.column_stack([_numbers(name, cells[name], -1e9, 1e9) for name in BOX])
     if "latitude" in found and "longitude" in found:
         # Cameras with no fix write 0, 0.
         no_fix = (found["latitude"] == 0) & (found["longitude"] == 0)
         found |= {name: np.where(no_fix, np.nan, found[name]) for name in ("latitude", "longitude")}
-    if "taken_at" in given:
-        found["taken_at"], offset = _times(given["taken_at"])
+    if "taken_at" in cells:
+        found["taken_at"], offset = _times(cells["taken_at"])
         found.setdefault("utc_offset", offset)
         # Exactly midnight is how most programs store a bare day.
         found["day_only"] = found["taken_at"] % 86400 == 0
-    if "day_only" in given:
-        found["day_only"] = pd.Series(given["day_only"]).eq(True).to_numpy(bool, na_value=False)
-    return Faces(embedding=vectors, **found)
+    if "day_only" in cells:
+        found["day_only"] = pd.Series(cells["day_only"]).eq(True).to_numpy(bool, na_value=False)
+    return found
+
+
+def identifiers(columns: Columns) -> "dict[str, pd.Series[Any]]":
+    """Each face's photo, folder and camera, as far as the columns give them."""
+    found = {name: pd.Series(columns[name]) for name in CODES if name in columns}
+    if "photo" in found and "folder" not in found:
+        found["folder"] = found["photo"].astype("string[pyarrow]").str.replace(r"[^/\\]*$", "", regex=True)
+    return found
 
 
 def codes(values: Any) -> Ints:
-    """One integer for each distinct value; -1 for an empty one."""
+    """One integer for each distinct value, in order of appearance; -1 for an empty one."""
     found, distinct = pd.factorize(pd.Series(values))
     return np.where(np.isin(found, np.flatnonzero(distinct == "")), -1, found)
-
-
-def _folders(photos: Any) -> Ints:
-    photo, paths = pd.factorize(pd.Series(photos))
-    folder = codes(paths.astype(str).str.replace(r"[^/\\]*$", "", regex=True))
-    return np.append(folder, -1)[photo]
 
 
 def _numbers(name: str, values: Any, low: float, high: float) -> Floats:
@@ -95,7 +100,11 @@ def _times(values: Any) -> tuple[Floats, Floats | None]:
     return seconds, None if universal is None else (local - universal).dt.total_seconds().to_numpy() / 60
 
 
-def _vectors(name: str, values: Any, *, required: bool) -> Floats:
+def checked_vectors(name: str, values: Any, *, required: bool, zeros: bool = False) -> Floats:
+    """A float32 matrix of shape (rows, d). Unless vectors are `required`, an empty row becomes NaN.
+
+    A required vector may be all zeros only with `zeros`.
+    """
     matrix = values.to_numpy() if isinstance(values, pd.DataFrame | pd.Series) else values
     try:
         if not (isinstance(matrix, np.ndarray) and matrix.ndim == 2):
@@ -106,11 +115,13 @@ def _vectors(name: str, values: Any, *, required: bool) -> Floats:
         raise
     except (ValueError, TypeError) as error:
         raise InputError(f"column {name} must hold a vector of numbers in each row: {error}") from error
+    if matrix.ndim != 2:
+        raise InputError(f"column {name} must hold a vector of numbers in each row, not shape {matrix.shape}")
     squares = np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64)
     for row in np.flatnonzero(~np.isfinite(squares)):
         if required or not np.isnan(matrix[row]).all():
             raise InputError(f"row {row + 1}, column {name}: the vector is empty or holds NaN or infinity")
-    if required:
+    if required and not (zeros and squares.any()):
         for row in np.flatnonzero(squares == 0)[:1]:
             raise InputError(f"row {row + 1}, column {name}: the vector is empty or all zeros")
     return matrix

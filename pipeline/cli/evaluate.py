@@ -83,11 +83,12 @@ def evaluate(
     from facekin.pipeline.evaluation import runs
     from facekin.pipeline.evaluation.dataset import Dataset
     from facekin.pipeline.evaluation.tuning import Baselines
-    from facekin.pipeline.tables.faces import read_faces, truth_of
+    from facekin.pipeline.tables.faces import read_faces
     from facekin.pipeline.tables.known import read_base
+    from refine.tables.known import truth_of
 
     chosen = load_config(config)
-    settings = with_options(chosen.group, base, base_column, without, wrong_merge_cost)
+    settings = with_options(chosen.group, without, base=base, wrong_merge_cost=wrong_merge_cost)
     settings = settings if pca is None else replace(settings, pca_components=pca)
     design = chosen.study or (StudySettings() if study else None)
     if plot and plot.suffix.lower() not in PLOT_FORMATS:
@@ -118,7 +119,7 @@ def evaluate(
         note(given.describe())
         labelled = not (truth_column or no_labels) and given.table.find("person") is not None
         dataset = Dataset(given.faces, truth_of(given.table, "person") if labelled else given.truth)
-        start = read_base(given.table, base_column)
+        start = read_base(given.table, base_column, None)
     if dataset.truth is None and (design or plot):
         raise UserError(f"{'The study' if design else '--plot'} needs labels, and {data} gave none")
 

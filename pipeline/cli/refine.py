@@ -8,11 +8,16 @@ import typer
 from facekin.pipeline.cli.options import ConfigOption, JsonOption, WorkersOption
 from facekin.pipeline.cli.tabular import (
     BaseColumnOption,
+    BaseLabelsOption,
     BaseOption,
+    ColumnOption,
     CostOption,
     DateOrderOption,
     EmbeddingsOption,
+    SeedOption,
     WithoutOption,
+    column_roles,
+    one_at_most,
     print_results,
     with_options,
 )
@@ -21,15 +26,21 @@ from facekin.pipeline.config import load_config
 from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 from facekin.pipeline.wording import counted
 
-SCORES = ("precision", "recall", "f", "pairwise_f", "merges_left")
+SCORES = ("precision", "recall", "f", "pairwise_f", "merges_left", "fused")
 
 
 def refine(
-    table: Annotated[Path, typer.Argument(help="Parquet, CSV or .npy, with a row for each face.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The table to write: .csv, .tsv or .parquet.")],
+    table: Annotated[
+        Path, typer.Argument(help="Parquet, Feather, CSV, .npz or .npy, with a row for each face.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="The table to write: CSV, TSV, Parquet or Feather.")
+    ],
     embeddings: EmbeddingsOption = None,
+    column: ColumnOption = None,
     base: BaseOption = None,
     base_column: BaseColumnOption = None,
+    base_labels: BaseLabelsOption = None,
     name_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="Known names, which bind the result.")
     ] = None,
@@ -39,6 +50,7 @@ def refine(
     ] = None,
     without: WithoutOption = None,
     wrong_merge_cost: CostOption = None,
+    seed: SeedOption = None,
     truth_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="Score the result against this column.")
     ] = None,
@@ -56,36 +68,43 @@ def refine(
 
     from facekin.pipeline.evaluation.dataset import Dataset, Result
     from facekin.pipeline.tables.faces import read_faces
-    from facekin.pipeline.tables.known import read_base, read_known
+    from facekin.pipeline.tables.known import read_base, read_different, read_known_names
     from facekin.pipeline.tables.people import people_table, suggestions_table
     from facekin.pipeline.tables.write import check_table_path, refuse_overwriting, write_table
-    from refine.grouping import group_faces
+    from refine.tables.grouping import group_with_names
+    from refine.tables.known import spread_names
 
-    settings = with_options(load_config(config).group, base, base_column, without, wrong_merge_cost)
+    one_at_most(base=base, base_column=base_column, base_labels=base_labels)
+    settings = with_options(
+        load_config(config).group, without, base=base, wrong_merge_cost=wrong_merge_cost, seed=seed
+    )
     outputs = [out, suggestions] if suggestions else [out]
     for path in outputs:
         check_table_path(path)
     refuse_overwriting(outputs, [table, embeddings, different])
-    given = read_faces(
+    read = read_faces(
         table,
         truth_column=truth_column,
         embeddings=embeddings,
+        columns=column_roles(column),
         date_order=date_order,
         other_columns=[name for name in (base_column, name_column) if name],
     )
-    start = read_base(given.table, base_column)
-    known = read_known(given.table, name_column, different)
-    note(given.describe())
+    start = read_base(read.table, base_column, base_labels)
+    names = read_known_names(read, name_column)
+    apart = read_different(different, read.table, names.of_face)
+    note(read.describe())
 
     with threadpool_limits(workers):
-        grouping = group_faces(given.faces, settings, known, start)
-    write_table(people_table(given.table, grouping, known, name_column), out)
+        grouping, known = group_with_names(read.faces, names, apart, settings, start)
+    face_names = names.text(spread_names(grouping.labels, known.name)) if name_column or read.people else None
+    write_table(people_table(read.table, grouping, face_names), out)
     if suggestions:
         write_table(suggestions_table(grouping), suggestions)
 
-    faces, clusters = len(given.faces), int(grouping.labels.max()) + 1
+    faces, clusters = len(read.faces), int(grouping.labels.max()) + 1
     alone = int((grouping.labels < 0).sum())
-    data, method = Dataset(given.faces, given.truth), "given" if base_column else settings.base
+    data, method = Dataset(read.faces, read.truth), settings.base if start is None else "given"
     results = [
         Result(method, "base", data.score(grouping.base if start is None else start)),
         Result(method, "refined", data.score(grouping.labels)),

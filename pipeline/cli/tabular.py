@@ -1,4 +1,4 @@
-"""What `refine`, `evaluate` and `demo` share: their options, and how they print results."""
+"""What `refine`, `evaluate` and `train` share: their options, and how they print results."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,6 +25,14 @@ BaseOption = Annotated[
 BaseColumnOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Start from your own clusters; -1 or empty is noise.")
 ]
+BaseLabelsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The same, from a .npy with a label for each face.")
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ROLE=NAME", help="Which column is which, such as embedding=emb. Repeatable."),
+]
+SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same result.")]
 WithoutOption = Annotated[
     list[str] | None,
     typer.Option(
@@ -50,6 +58,7 @@ HEADINGS = {
     "pairwise_f": "pair F",
     "purity": "purity",
     "merges_left": "merges left",
+    "fused": "fused",
     "clusters": "clusters",
     "noise_share": "noise",
     "silhouette": "silhouette",
@@ -58,27 +67,38 @@ HEADINGS = {
 }
 
 
-def with_options(
-    settings: Settings,
-    base: str | None,
-    base_column: str | None,
-    without: list[str] | None,
-    wrong_merge_cost: float | None,
-) -> Settings:
-    """The config's settings, overridden by the command line."""
+def with_options(settings: Settings, without: list[str] | None = None, **options: Any) -> Settings:
+    """The config's settings, overridden by those of the command line's `options` that are not None."""
     from refine.bases import BASES
 
-    if base and base_column:
-        raise UsageError("give --base or --base-column, not both")
-    method = (base or settings.base).lower()
-    if method not in BASES:
-        raise UsageError(f"base: {method!r} is not one of {', '.join(BASES)}")
+    chosen = {name: value for name, value in options.items() if value is not None}
+    chosen["base"] = chosen.get("base", settings.base).lower()
+    if chosen["base"] not in BASES:
+        raise UsageError(f"base: {chosen['base']!r} is not one of {', '.join(BASES)}")
     off = [name.strip().lower().replace("-", "") for names in without or () for name in names.split(",")]
-    cost = settings.wrong_merge_cost if wrong_merge_cost is None else wrong_merge_cost
     try:
-        return replace(settings, base=method, without=(*settings.without, *off), wrong_merge_cost=cost)
+        return replace(settings, without=(*settings.without, *off), **chosen)
     except InputError as error:
         raise UsageError(str(error)) from None
+
+
+def one_at_most(**options: object) -> None:
+    """Refuses options that exclude each other."""
+    chosen = [flag(name) for name, value in options.items() if value]
+    if len(chosen) > 1:
+        raise UsageError(f"give {chosen[0]} or {chosen[1]}, not both")
+
+
+def flag(parameter: str) -> str:
+    return f"--{parameter.replace('_', '-')}"
+
+
+def column_roles(options: list[str] | None) -> dict[str, str]:
+    """The `--column` options, as the column for each role."""
+    for option in options or ():
+        if "=" not in option:
+            raise UsageError(f"--column {option}: write it as ROLE=NAME, such as embedding={option}")
+    return dict(option.split("=", 1) for option in options or ())
 
 
 class _Figure(float):

@@ -10,22 +10,17 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from facekin.pipeline.errors import UserError
-from facekin.pipeline.tables.cells import ids_of, pixels_of
-from facekin.pipeline.tables.faces import truth_of
 from facekin.pipeline.tables.read import read_table
-from facekin.pipeline.tables.table import Table
 from refine.arrays import Floats, Ints
+from refine.tables.cells import ids_of, pixels_of
+from refine.tables.headers import CORNER_NAMES, SIZED_NAMES
+from refine.tables.known import truth_of
+from refine.tables.table import Table
 
 PHOTO = ("photo", "file", "filename", "image", "path")
 PERSON = ("person", "name", "identity", "identity_id", "label")
-SIZED = [
-    (x, y, w, h)
-    for x, y in (("x", "y"), ("xmin", "ymin"), ("left", "top"))
-    for w, h in ("wh", ("width", "height"))
-]
-CORNERS = [("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax"), ("left", "top", "right", "bottom")]
 EYES = [tuple(f"{side}{eye}_{axis}" for side in ("left", "right") for axis in "xy") for eye in ("_eye", "")]
-LAYOUTS: list[tuple[str, ...]] = [*SIZED, *CORNERS, *EYES, ("x", "y")]
+LAYOUTS: list[tuple[str, ...]] = [*SIZED_NAMES, *CORNER_NAMES, *EYES, ("x", "y")]
 
 SAME_BOX = 0.4
 """The overlap (intersection over union) at which two face boxes are one face."""
@@ -65,7 +60,7 @@ def read_labels(path: Path, truth_column: str | None = None) -> Labels:
         raise UserError(f"{path} gives positions as fractions of the photo; give them in pixels")
     if layout in EYES:
         place = (place[:, :2] + place[:, 2:]) / 2
-    elif layout in CORNERS:
+    elif layout in CORNER_NAMES:
         place[:, 2:] -= place[:, :2]
     for column, size in zip(columns[2:], place.T[2:], strict=False):
         table.refuse(column, size <= 0, "leaves the box empty")

@@ -1,41 +1,36 @@
 """What the user already has: clusters, names, and pairs of faces that are two people."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from facekin.pipeline.errors import UsageError, UserError
-from facekin.pipeline.tables.cells import ids_of, names_of, numbers_of, text_of
-from facekin.pipeline.tables.read import read_table
-from facekin.pipeline.tables.table import Column, Table, spelling
+from facekin.pipeline.errors import UsageError
+from facekin.pipeline.tables.arrays import read_labels
+from facekin.pipeline.tables.read import read_table, reading
 from refine.arrays import Ints
-from refine.columns import codes
-from refine.faces import Known
-from refine.metrics import truth_codes
+from refine.errors import InputError
+from refine.tables.cells import ids_of, numbers_of, text_of, whole_numbers
+from refine.tables.faces import FaceTable
+from refine.tables.known import Names, cluster_codes, read_names
+from refine.tables.table import Column, Table, spelling
 
-NOISE = "[-\N{MINUS SIGN}][0-9]+|nan|NaN|NA|<NA>|#?N/A|n/a|null|NULL|None|-"
 FIRST_ROW = {"row": 1, "index": 0}
 """A pairs file says by its header whether it counts from 1 or from 0."""
 
 
-def read_base(table: Table, name: str | None) -> Ints | None:
-    """Cluster codes from the named column; an empty cell or a negative number is noise."""
-    if name is None:
-        return None
-    text = _whole(ids_of(_evidence(table, name, "--base-column")))
-    return codes(text.mask(text.str.fullmatch(NOISE), ""))
+def read_base(table: Table, column: str | None, file: Path | None) -> Ints | None:
+    """The user's cluster codes, from a column or a `.npy` file; -1 is noise."""
+    if file:
+        with reading(file):
+            return cluster_codes(read_labels(file, len(table)))
+    return cluster_codes(_evidence(table, column, "--base-column")) if column else None
 
 
-def read_known(table: Table, name_column: str | None, different: Path | None) -> Known:
-    """`other`, `unsure` and `unknown` are no names, and `not_a_face` keeps a face ungrouped."""
-    known = Known()
-    if name_column is not None:
-        names = names_of(_evidence(table, name_column, "--name-column"))
-        excluded = names.str.fullmatch("not[ _]a[ _]face").to_numpy(bool)
-        known = Known(name=np.maximum(truth_codes(names), -1), excluded=excluded)
-    return known if different is None else replace(known, different=_different(different, table, known.name))
+def read_known_names(faces: FaceTable, column: str | None) -> Names:
+    """The names in `column`, and those that the photos are tagged with."""
+    of_face = _evidence(faces.table, column, "--name-column") if column else None
+    return read_names(len(faces.faces), of_face, faces.people, faces.faces.photo)
 
 
 def _evidence(table: Table, name: str, option: str) -> Column:
@@ -44,8 +39,10 @@ def _evidence(table: Table, name: str, option: str) -> Column:
     return table.column(name)
 
 
-def _different(path: Path, faces: Table, name: Ints | None) -> Ints:
+def read_different(path: Path | None, faces: Table, name: Ints) -> Ints:
     """(m, 2) positions in `faces`, from the columns `row_a, row_b`, `index_a, index_b` or `ID_a, ID_b`."""
+    if path is None:
+        return np.empty((0, 2), np.int64)
     keys = [*FIRST_ROW, *faces.plain.columns]
     pairs = read_table(path, [f"{key}_{side}" for key in keys for side in "ab"])
     key = next((key for key in keys if pairs.find(f"{key}_a") is not None), None)
@@ -57,7 +54,7 @@ def _different(path: Path, faces: Table, name: Ints | None) -> Ints:
     if key in FIRST_ROW and (own := faces.find(key)) is not None:
         counted = np.arange(len(own)) + FIRST_ROW[key]
         if not np.array_equal(text_of(own), counted.astype(str)):
-            raise UserError(
+            raise InputError(
                 f"{path}: {key}_a could be a position or a value of column {own.name}; rename that column"
             )
     sides = [pairs.column(f"{key}_{side}") for side in "ab"]
@@ -67,8 +64,7 @@ def _different(path: Path, faces: Table, name: Ints | None) -> Ints:
     else:
         a, b = (_by_number(pairs, side, FIRST_ROW[key], len(faces.plain)) for side in sides)
     pairs.refuse(sides[1], a == b, "is paired with itself")
-    if name is not None:
-        pairs.refuse(sides[1], (name[a] == name[b]) & (name[a] >= 0), "has the same name as its partner")
+    pairs.refuse(sides[1], (name[a] == name[b]) & (name[a] >= 0), "has the same name as its partner")
     return np.column_stack([a, b])
 
 
@@ -81,13 +77,8 @@ def _by_number(pairs: Table, side: Column, first: int, count: int) -> Ints:
 
 
 def _by_id(pairs: Table, side: Column, faces: Table, ids: Column) -> Ints:
-    known, wanted = (_whole(ids_of(column)) for column in (ids, side))
+    known, wanted = (whole_numbers(ids_of(column)) for column in (ids, side))
     single = np.flatnonzero(~known.duplicated(keep=False) & (known != ""))
     found = pd.Index(known.iloc[single]).get_indexer(pd.Index(wanted))
-    pairs.refuse(side, found < 0, f"is not in column {ids.name} of {faces.path} exactly once")
+    pairs.refuse(side, found < 0, f"is not in column {ids.name} of {faces.source} exactly once")
     return np.asarray(single[found])
-
-
-def _whole(text: Column) -> Column:
-    """A column of whole numbers that once had an empty cell is often saved with 12.0 for 12."""
-    return text.mask(text.str.fullmatch("-?[0-9]+[.,]0"), text.str[:-2])

@@ -5,18 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from facekin.pipeline.tables.cells import text_of
-from facekin.pipeline.tables.table import Column, Table, spelling
-from refine.arrays import Ints, with_singletons
-from refine.faces import Known
+from refine.arrays import Ints
 from refine.results import Grouping
+from refine.tables.table import Table, spelling
 
 
-def people_table(table: Table, grouping: Grouping, known: Known, name_column: str | None) -> pd.DataFrame:
-    """The input's plain columns, then the result. An input column in the way gets `input_` before it."""
+def people_table(table: Table, grouping: Grouping, names: Any | None) -> pd.DataFrame:
+    """The input's plain columns, then the result and name. A column in the way becomes `input_...`."""
     added = {"person": _people(grouping.labels), "confidence": np.round(grouping.confidence.astype(float), 4)}
-    if name_column and known.name is not None:
-        added["person_name"] = _names(grouping.labels, known.name, text_of(table.column(name_column)))
+    if names is not None:
+        added["person_name"] = names
     taken, renamed = {spelling(name) for name in (*table.plain.columns, *added)}, {}
     for name in table.plain.columns:
         if spelling(name) in map(spelling, added):
@@ -44,12 +42,3 @@ def suggestions_table(grouping: Grouping) -> dict[str, Any]:
 
 def _people(labels: Ints) -> Any:
     return pd.arrays.IntegerArray(labels.astype(np.int64), labels < 0)
-
-
-def _names(labels: Ints, name: Ints, text: Column) -> Any:
-    """Each face's known name, or else that of a face in its cluster."""
-    cluster, named = with_singletons(labels), np.flatnonzero(name >= 0)
-    clusters, first = np.unique(cluster[named], return_index=True)
-    source = np.full(cluster.max() + 1, -1)
-    source[clusters] = named[first]
-    return text.array.take(source[cluster], allow_fill=True)

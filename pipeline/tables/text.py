@@ -1,6 +1,7 @@
-"""CSV as spreadsheets save it: any usual separator, a title above the header, empty rows."""
+"""CSV as spreadsheets save it: any usual encoding and separator, a title above the header, empty rows."""
 
 import csv
+import io
 from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
@@ -9,14 +10,16 @@ from typing import TextIO
 import numpy as np
 import pandas as pd
 
-from facekin.pipeline.errors import UserError
-from facekin.pipeline.tables.table import Column, Table, spelling
 from facekin.pipeline.tables.write import FORMULA_START
+from facekin.pipeline.text_files import read_as_text
+from refine.errors import InputError
+from refine.tables.headers import USUAL_NAMES
+from refine.tables.table import Column, Table, spelling
 
 SEPARATORS = ",;\t"
 HEADER_WITHIN = 50
 """Lines searched for the header."""
-ALSO_VALUES = {"x", "y", "w", "h", "person"}
+ALSO_VALUES = {"person", "people", "box", *map(spelling, USUAL_NAMES)}
 """Names that a cell may well hold, so that one alone does not make its line the header."""
 
 
@@ -25,8 +28,13 @@ def read_text(path: Path, names: Collection[str], rows: int | None = None) -> Ta
 
     Empty rows are dropped, unless it takes them all to make up `rows`: then they are faces without context.
     """
+    text = read_as_text(path)
+    if "\0" in text:
+        raise InputError(f"{path} is not text; give CSV, or a .parquet, .feather, .npz or .npy file")
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        # As UTF-8 bytes the text takes a quarter of the memory that StringIO would.
+        with io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="") as file:
+            del text
             above, separator, width = _find_header(path, file, {spelling(name) for name in names})
             file.seek(0)
             for _ in range(above):
@@ -41,16 +49,14 @@ def read_text(path: Path, names: Collection[str], rows: int | None = None) -> Ta
                 skip_blank_lines=False,
                 skipinitialspace=True,
             )
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as CSV UTF-8 or as Parquet") from None
     except pd.errors.ParserError as error:
         counted = f" (the header, line {above + 1}, counts as 1)" if above else ""
-        raise UserError(f"{path} has a stray separator or quote: {str(error).strip()}{counted}") from None
+        raise InputError(f"{path} has a stray separator or quote: {str(error).strip()}{counted}") from None
 
     header, cells = [str(name).strip() for name in cells.iloc[0]], cells.iloc[1:]
     filled = np.column_stack([cells[place].str.strip().ne("").to_numpy(bool) for place in cells])
     for position in np.flatnonzero(filled[:, width])[:1]:
-        raise UserError(
+        raise InputError(
             f"{path}: line {above + position + 2} has more cells than the header; "
             f"put quotes around a cell that holds {separator!r}"
         )
@@ -61,11 +67,12 @@ def read_text(path: Path, names: Collection[str], rows: int | None = None) -> Ta
     plain = pd.DataFrame({p: _unescaped(cells[p].iloc[kept]) for p in places})
     plain.columns = pd.Index([header[place] or f"column {place + 1}" for place in places])
     for name in plain.columns[plain.columns.duplicated()]:
-        raise UserError(f"{path} has the column {name} twice")
-    return Table(path, plain.reset_index(drop=True), lines=above + kept + 2)
+        raise InputError(f"{path} has the column {name} twice")
+    return Table(str(path), plain.reset_index(drop=True), lines=above + kept + 2)
 
 
 def _unescaped(text: Column) -> Column:
+    """`text` without the apostrophes that the table writer puts before formulas."""
     escaped = text.str.contains(f"^'(?:{FORMULA_START})")
     return text.mask(escaped, text.str[1:]) if escaped.any() else text
 
@@ -81,6 +88,6 @@ def _find_header(path: Path, file: TextIO, names: set[str]) -> tuple[int, str, i
             # Failing known names, the header is the first line that is as wide as the table and no title.
             found.append(((sure, len(cells), any(cells[1:])), above, separator))
     if not found:
-        raise UserError(f"{path} is empty")
+        raise InputError(f"{path} is empty")
     (_, width, _), above, separator = max(found, key=lambda candidate: candidate[0])
     return above, separator, width

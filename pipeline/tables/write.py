@@ -1,4 +1,4 @@
-"""The one table writer: CSV or Parquet by extension, atomic, and safe to open in a spreadsheet."""
+"""The one table writer: CSV, Parquet or Feather by extension, atomic, and safe to open in a spreadsheet."""
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,20 +9,19 @@ import pandas as pd
 
 from facekin.pipeline.errors import UsageError
 from facekin.pipeline.files import replacing
+from refine.tables.cells import NUMBER
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
-PARQUET = (".parquet", ".pq")
+PARQUET, FEATHER = (".parquet", ".pq"), (".feather", ".arrow")
 FORMULA_START = "'*[\t\r\n]|'*[\t-\r \xa0\u3000]*[-=+@]"
 """Text that a spreadsheet would run, and text that would read back as the escaped form of such text."""
-# Patterns for whole columns spell their classes out: with \d or \s, pandas matches row by row in Python.
-NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 UTC_OFFSET = "[+-][0-9]{2}:[0-9]{2}"
 
 
 def check_table_path(path: Path) -> None:
     """Refuse, before the work is done, a path that `write_table` could not write."""
-    if path.suffix.lower() not in (*SEPARATORS, *PARQUET):
-        raise UsageError(f"{path}: the name must end in .csv, .tsv or .parquet")
+    if path.suffix.lower() not in (*SEPARATORS, *PARQUET, *FEATHER):
+        raise UsageError(f"{path}: the name must end in .csv, .tsv, .parquet or .feather")
     if path.is_dir():
         raise UsageError(f"{path} is a folder; give a file name")
 
@@ -56,6 +55,8 @@ def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path | None) -> N
     with replacing(path) as file:
         if path.suffix.lower() in PARQUET:
             table.to_parquet(file, index=False)
+        elif path.suffix.lower() in FEATHER:
+            table.to_feather(file)
         else:
             _write_text(table, file, SEPARATORS[path.suffix.lower()])
 

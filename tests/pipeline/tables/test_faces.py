@@ -11,11 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facekin.pipeline.errors import UserError
-from facekin.pipeline.tables import parquet
+from facekin.pipeline.tables import arrow
 from facekin.pipeline.tables.faces import read_faces
 from facekin.pipeline.tables.text import read_text
 from facekin.pipeline.tables.write import write_table
+from refine.arrays import by_size
+from refine.errors import InputError
 from refine.simulate import simulate_album
 
 CLEAN = """\
@@ -53,6 +54,13 @@ SAVED = {
     "decimal commas": SEMICOLONS,
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Excel on Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "dotted dates": CLEAN.replace("2020-03-04", "04.03.2020"),
+    "dotted, month first": CLEAN.replace("2020-12-25", "12.25.2020").replace("2020-03-04", "03.04.2020"),
+    "other names": CLEAN.replace("photo,taken_at", "File Name,DateTimeOriginal").replace(
+        "score", "det_score"
+    ),
     "old Mac": CLEAN.replace("\n", "\r"),
     "header in words": HEADER.replace("_", " ").title() + "\n" + BODY,
     "title": "My album; 2020,,,,,,,,\nCamera,all of them\n\n" + CLEAN,
@@ -96,12 +104,12 @@ def test_a_table_as_people_save_it(read, saved):
         (CLEAN.replace("Nikon", '"Nikon'), "stray separator or quote"),
         (CLEAN + "Total,,,33,63,1260,120,,\n", "4 rows below its header.*3 embeddings"),
         (CLEAN.replace("camera", "Photo"), "column photo twice"),
-        (CLEAN.encode("cp1252"), "not UTF-8"),
+        (b"PK\x03\x04\x14\x00", "is not text"),
         ("\n\n", "is empty"),
     ],
 )
 def test_what_cannot_be_read_is_named(read, text, message):
-    with pytest.raises(UserError, match=message):
+    with pytest.raises(InputError, match=message):
         read(text)
 
 
@@ -153,22 +161,22 @@ def test_vectors_in_cells(read):
     faces = read('embedding,clothing\n"[1, 2e0]",[0.5 0.5]\n3 4,\n').faces
     assert faces.embedding.tolist() == [[1, 2], [3, 4]]
     np.testing.assert_array_equal(faces.clothing, [[0.5, 0.5], [np.nan, np.nan]])
-    with pytest.raises(UserError, match=r"row 1 .*not a list of numbers"):
+    with pytest.raises(InputError, match=r"row 1 .*not a list of numbers"):
         read("embedding\n[1 2 ... 4]\n")
 
 
 def test_unused_columns_are_reported(read):
-    assert read("camera,date,x\nA,2020-01-01,1\n", rows=1).describe() == (
-        "Read 1 face, with context from camera. Not used as evidence: date, x."
+    assert read("camera,when,x\nA,2020-01-01,1\n", rows=1).describe() == (
+        "Read 1 face, with context from camera. Not used as evidence: when, x."
     )
 
 
 def test_parquet_gives_back_every_column_across_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "BATCH_ROWS", 7)
+    monkeypatch.setattr(arrow, "BATCH_ROWS", 7)
     album = simulate_album(events=3)
     album.table().to_parquet(tmp_path / "album.parquet", row_group_size=30)
     table = read_faces(tmp_path / "album.parquet", truth_column="person")
-    assert table.truth.tolist() == album.truth.tolist()
+    assert by_size(table.truth).tolist() == by_size(album.truth).tolist()
     for name in {field.name for field in fields(album.faces)} - {"camera", "day_only"}:
         np.testing.assert_array_equal(getattr(table.faces, name), getattr(album.faces, name), name)
 
@@ -206,27 +214,27 @@ def test_any_list_of_numbers_is_an_embedding(tmp_path, kind):
         ({"embedding": [0.5, 0.2]}, "row 1, column embedding.*not a list"),
         ({"embedding": [b"\xff\x00"]}, "column embedding holds"),
         ({"embedding": pa.array([], pa.list_(pa.float32()))}, "has no rows"),
-        ({"photo": ["a"], "vector": [[1.0]]}, "no column embedding.*columns are: photo, vector"),
+        ({"photo": ["a"], "z": [[1.0]]}, "no column embedding.*columns are: photo, z"),
     ],
 )
 def test_bad_embeddings_are_named(tmp_path, columns, message):
     pq.write_table(pa.table(columns), tmp_path / "t.parquet")
-    with pytest.raises(UserError, match=message):
+    with pytest.raises(InputError, match=message):
         read_faces(tmp_path / "t.parquet")
 
 
-@pytest.mark.parametrize("name", ["t.parquet", "t.npy", "t.csv"])
+@pytest.mark.parametrize("name", ["t.parquet", "t.npy", "t.npz", "t.feather", "t.csv"])
 def test_missing_and_damaged_files(tmp_path, name):
-    with pytest.raises(UserError, match="Cannot read"):
+    with pytest.raises(InputError, match="Cannot read"):
         read_faces(tmp_path / name)
     (tmp_path / name).write_bytes(b"PAR1\x93\xff")
-    with pytest.raises(UserError, match=name):
+    with pytest.raises(InputError, match=name):
         read_faces(tmp_path / name)
 
 
 def test_a_ragged_npy_is_never_unpickled(tmp_path):
     np.save(tmp_path / "t.npy", np.array([[1], [1, 2]], object))
-    with pytest.raises(UserError, match="rows of one length"):
+    with pytest.raises(InputError, match="rows of one length"):
         read_faces(tmp_path / "t.npy")
 
 

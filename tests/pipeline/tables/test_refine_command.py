@@ -6,6 +6,7 @@ import pytest
 
 from facekin.pipeline.cli import main
 from facekin.pipeline.config import load_config
+from facekin.pipeline.tables.faces import read_faces
 from refine.metrics import score
 from refine.simulate import simulate_album
 
@@ -72,7 +73,7 @@ def test_the_base_column_is_the_start(facekin, trios):
 
 
 def test_known_names_bind(facekin, trios):
-    trios(known=["Nan", "", "", "", "nan ", "", "=Bo", "other", "not_a_face"])
+    trios(known=["Nan", "", "", "", "NAN ", "N/A", "=Bo", "N/A", "not_a_face"])
     facekin("refine t.csv --out out.parquet --name-column known")
     out = pd.read_parquet("out.parquet")
     assert out.person_name.fillna("").tolist() == ["Nan"] * 6 + ["=Bo", "=Bo", ""]
@@ -116,6 +117,9 @@ def test_bad_pairs_are_named(facekin, trios, tmp_path, pairs, message):
         ("--out o.csv --base-column person", 2, "never read as evidence"),
         ("--out o.csv --name-column Person", 2, "never read as evidence"),
         ("--out o.csv --base-column id --base dbscan", 2, "not both"),
+        ("--out o.csv --column emb", 2, "ROLE=NAME"),
+        ("--out o.csv --column place=id", 1, "not a column of a face table"),
+        ("--out o.csv --column photo=person", 1, "never read as evidence"),
         ("--out o.csv --base kmeans", 2, "is not one of dbscan"),
         ("--out o.csv --without clothing,hats", 2, "'hats' is not one of"),
         ("--out o.csv --wrong-merge-cost 0", 2, "above 0"),
@@ -130,7 +134,7 @@ def test_mistakes_change_nothing(facekin, trios, tmp_path, options, status, mess
 
 
 def test_options_override_the_config(facekin, trios, monkeypatch):
-    from refine import grouping
+    from refine.tables import grouping
 
     seen, group_faces = [], grouping.group_faces
     monkeypatch.setattr(grouping, "group_faces", lambda *given: seen.append(given[1]) or group_faces(*given))
@@ -138,3 +142,77 @@ def test_options_override_the_config(facekin, trios, monkeypatch):
     facekin("refine t.csv --out o.csv --config cautious --wrong-merge-cost 0.7")
     assert seen[0].wrong_merge_cost == load_config("cautious").group.wrong_merge_cost
     assert (seen[0].without, seen[1].wrong_merge_cost) == (("cooccurrence",), 0.7)
+
+
+@pytest.fixture(scope="module")
+def engineers():
+    """A small album's plain columns, with corner boxes and InsightFace's names, and its embeddings."""
+    table = simulate_album(events=2).table()
+    clean = table[["photo", "taken_at", "score", *"xywh", "embedding"]]
+    corners = {"x1": table.x, "y1": table.y, "x2": table.x + table.w, "y2": table.y + table.h}
+    plain = pd.DataFrame(
+        {"img_path": table.photo, "Date": table.taken_at, "det_score": table.score, **corners}
+    )
+    return clean, plain, np.stack(table.embedding)
+
+
+def wide(plain, embeddings, prefix):
+    return plain.join(pd.DataFrame(embeddings).add_prefix(prefix).iloc[:, ::-1])
+
+
+def npz(plain, embeddings):
+    boxes = plain[["x1", "y1", "x2", "y2", "det_score"]].to_numpy()
+    columns = {"paths": plain.img_path.to_numpy(bytes), "taken_at": plain.Date.to_numpy(), "bboxes": boxes}
+    np.savez("t.npz", embeddings=embeddings, det_scores=plain.det_score, model="buffalo_l", **columns)
+
+
+SAVED = {
+    "t.npz": npz,
+    "t.feather": lambda plain, e: plain.assign(emb=list(e)).to_feather("t.feather"),
+    "t.parquet": lambda plain, e: wide(plain, e, "feat_").to_parquet("t.parquet"),
+    "t.csv": lambda plain, e: wide(plain, e, "e").to_csv("t.csv", index=False),
+    "t.tsv": lambda plain, e: wide(plain, e, "").to_csv("t.tsv", sep="\t", decimal=",", index=False),
+    "u.csv --column embedding=z --column Photo=src": lambda plain, e: (
+        wide(plain, e, "z").rename(columns={"img_path": "src"}).to_csv("u.csv")
+    ),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_tables_as_engineers_have_them(facekin, engineers, monkeypatch, saved):
+    from refine.tables import grouping
+
+    clean, plain, embeddings = engineers
+    seen, group_faces = [], grouping.group_faces
+    monkeypatch.setattr(grouping, "group_faces", lambda *given: seen.append(given[0]) or group_faces(*given))
+    clean.to_parquet("clean.parquet")
+    SAVED[saved](plain, embeddings)
+    facekin("refine clean.parquet --out clean.csv")
+    facekin(f"refine {saved} --out out.feather")
+    for name, expected in vars(seen[0]).items():
+        if expected is not None:
+            np.testing.assert_allclose(getattr(seen[1], name), expected, rtol=1e-9, err_msg=name)
+    assert pd.read_feather("out.feather").shape[1] <= len(plain.columns) + 3
+
+
+def test_base_labels_in_a_npy(facekin, trios):
+    trios(truth=list("aaabbbccc"))
+    np.save("base.npy", [7, 7, -1, -1, -1, -1, 0, 0, 0])
+    report = json.loads(
+        facekin("refine t.csv --out o.csv --base-labels base.npy --truth-column truth --json")
+    )
+    assert (report["results"][0]["merges_left"], report["results"][0]["precision"]) == (3, 1)
+    np.save("base.npy", [1, 2])
+    assert "one label for each of 9 faces" in facekin("refine t.csv --out o.csv --base-labels base.npy", 1)
+
+
+def test_an_npz_of_objects_is_never_unpickled(facekin):
+    np.savez("t.npz", embedding=np.eye(2), photo=np.array(["a", "b"], object))
+    assert "save text with dtype=str" in facekin("refine t.npz --out o.csv", 1)
+
+
+def test_a_column_under_a_usual_name_that_does_not_fit_is_passed_over(tmp_path, trios):
+    trios(timestamp=range(10**9, 10**9 + 9), scores=range(9), people=[2] * 9, file=list("abcdefghi"))
+    table = read_faces(tmp_path / "t.csv")
+    assert (list(table.used), len(table.misfits)) == (["photo"], 3)
+    assert "Passed over scores: row 3 (line 4)" in table.describe()

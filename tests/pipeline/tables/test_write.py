@@ -57,7 +57,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
 
 
 def test_an_unknown_extension_is_refused(tmp_path):
-    with pytest.raises(UsageError, match=r"\.csv, \.tsv or \.parquet"):
+    with pytest.raises(UsageError, match=r"\.csv, \.tsv, \.parquet or"):
         write_table({"a": [1]}, tmp_path / "out.xlsx")
 
 

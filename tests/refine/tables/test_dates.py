@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facekin.pipeline.tables.dates import AmbiguousDateError, DateError, read_date, read_period
+from refine.tables.dates import AmbiguousDateError, DateError, read_date, read_period
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_an_ambiguous_date_shows_both_readings():
 
 
 @settings(derandomize=True, max_examples=100)
-@given(st.dates(datetime(1900, 1, 1).date()), st.sampled_from([("dmy", "%d/%m/%Y"), ("mdy", "%m.%d.%Y")]))
+@given(st.dates(datetime(1900, 1, 1).date()), st.sampled_from([("dmy", "%d/%m/%Y"), ("mdy", "%m-%d-%Y")]))
 def test_day_and_month_are_never_swapped(day, spelling):
     order, pattern = spelling
     assert read_date(day.strftime(pattern), order).local.date() == day
@@ -71,3 +71,9 @@ def test_day_and_month_are_never_swapped(day, spelling):
     else:
         with pytest.raises(AmbiguousDateError):
             read_date(day.strftime(pattern))
+
+
+@pytest.mark.parametrize("text", ["07.04.2026", "7.4.26 18.35", "7. 4. 2026", "07.04.2026 18:35"])
+def test_dots_put_the_day_first(text):
+    assert read_date(text).local.date() == datetime(2026, 4, 7).date()
+    assert read_date(text, "mdy").local.date() == datetime(2026, 7, 4).date()

@@ -7,12 +7,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from facekin.pipeline.tables.table import Column, Table
-from facekin.pipeline.tables.write import NUMBER
 from refine.arrays import Floats
+from refine.tables.table import Column, Table
 
+# Patterns for whole columns spell their classes out: with \d or \s, pandas matches row by row in Python.
+NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 BLANKS = ("", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "-")
-"""How programs write a missing number or date. As a name, only an empty cell is missing: Nan is a name."""
+"""How programs write a missing number or date. Names have their own rule, in `refine.names`."""
 THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 CLOCK_OFFSET = r"(?i)^(?:utc|gmt)?\s*([+-]|)(?:(\d\d?):(\d\d)(?::00)?|(0\d|1[0-4])(00|30|45))$"
 WIDEST_ZONE_HOURS = 14
@@ -30,14 +31,19 @@ def value_of(column: Column) -> Column:
 
 
 def ids_of(column: Column) -> Column:
-    """Paths and ids: exact, but for the two ways of storing an accent."""
+    """Text for paths and ids, with accents composed; letter case is kept."""
     return _normalised(text_of(column), "NFC")
 
 
 def names_of(column: Column) -> Column:
-    """Typed names: the same whatever their letter case, spacing or final full stop."""
+    """Text for comparing typed names: lower case, with single spaces and no final full stop."""
     text = _normalised(text_of(column), "NFKC").str.lower()
     return text.str.replace(r"[\x00-\x20]+", " ", regex=True).str.rstrip(". ")
+
+
+def whole_numbers(text: Column) -> Column:
+    """`text` with 12.0 written as 12. A column of whole numbers gains the .0 once it has an empty cell."""
+    return text.mask(text.str.fullmatch("-?[0-9]+[.,]0"), text.str[:-2])
 
 
 def _normalised(text: Column, form: Literal["NFC", "NFKC"]) -> Column:

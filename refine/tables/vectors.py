@@ -1,27 +1,53 @@
-"""Vectors from lists, from text such as `[0.1, 0.2]`, and from NumPy files."""
+"""Vectors from lists, from text such as `[0.1, 0.2]`, and from numbered columns."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from facekin.pipeline.errors import UserError
-from facekin.pipeline.tables.cells import text_of
-from facekin.pipeline.tables.table import Column, Table
-from facekin.pipeline.tables.write import NUMBER
 from refine.arrays import Floats
+from refine.errors import InputError
+from refine.tables.cells import NUMBER, numbers_of, text_of
+from refine.tables.table import Column, Table
 
 BATCH_ROWS = 4096
 LONGEST_VECTOR = 16_384
 """Face models give 128 to 4,096 values."""
 
 
-def stack_lists(table: Table, name: str, batches: Iterable[Any]) -> Floats:
+def vectors_of(table: Table, names: Sequence[str]) -> NDArray[Any]:
+    """A vector for each row, from one column or several numbered ones, for `refine.columns` to check."""
+    if len(names) > 1:
+        return _side_by_side(table, names)
+    if (nested := table.nested.get(names[0])) is None:
+        return _parse_vectors(table, table.plain[names[0]])
+    return _stack_lists(table, names[0], nested()) if callable(nested) else nested
+
+
+def cells_of(table: Table, name: str) -> list[Any]:
+    """The cells of a nested column, as Python objects."""
+    nested = table.nested[name]
+    return [cell for batch in nested() for cell in batch.to_pylist()] if callable(nested) else list(nested)
+
+
+def _side_by_side(table: Table, names: Sequence[str]) -> Floats:
+    matrix = np.empty((len(names), len(table)), np.float32)
+    for values, name in zip(matrix, names, strict=True):
+        column = table.plain[name]
+        try:
+            # Arrow reads plain numbers ten times as fast as the rules for typed ones do.
+            values[:] = pa.array(column).cast(pa.float32(), safe=False)
+        except pa.ArrowException:
+            values[:] = numbers_of(table, column)
+    return np.ascontiguousarray(matrix.T)
+
+
+def _stack_lists(table: Table, name: str, batches: Iterable[Any]) -> Floats:
     """One matrix from Arrow arrays of lists, with NaN for an empty row; only a batch is ever held twice."""
-    count, start = len(table.plain), 0
+    count, start = len(table), 0
     matrix = np.empty((count, 0), np.float32)
     for batch in batches:
         lists = getattr(batch, "storage", batch)
@@ -29,7 +55,9 @@ def stack_lists(table: Table, name: str, batches: Iterable[Any]) -> Floats:
             lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
             values = lists.flatten().cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            raise UserError(f"{table.path}: column {name} holds {lists.type}, not lists of numbers") from None
+            raise InputError(
+                f"{table.source}: column {name} holds {lists.type}, not lists of numbers"
+            ) from None
         present = np.flatnonzero(lengths)
         for row in np.flatnonzero(lengths > LONGEST_VECTOR)[:1]:
             raise table.error(start + row, name, f"{lengths[row]} values; the limit is {LONGEST_VECTOR}")
@@ -43,8 +71,8 @@ def stack_lists(table: Table, name: str, batches: Iterable[Any]) -> Floats:
     return matrix
 
 
-def parse_vectors(table: Table, column: Column) -> Floats:
-    """Cells that list numbers, parted by commas or spaces, with or without brackets."""
+def _parse_vectors(table: Table, column: Column) -> Floats:
+    """One matrix from cells that list numbers, parted by commas or spaces, with or without brackets."""
     text = text_of(column).str.strip("[](){} \t\r\n")
     listed = text.str.fullmatch(rf"(?:{NUMBER}(?:[ \t\r\n,]+{NUMBER})+)?")
     table.refuse(column, ~listed, "is not a list of numbers like [0.5, -1.2]")
@@ -57,20 +85,4 @@ def parse_vectors(table: Table, column: Column) -> Floats:
             lists = pc.utf8_split_whitespace(pa.array(cells.str.replace(",", " ").mask(cells == "")))
             yield lists.combine_chunks() if isinstance(lists, pa.ChunkedArray) else lists
 
-    return stack_lists(table, str(column.name), batches())
-
-
-def read_matrix(path: Path) -> Floats:
-    """A `.npy` file with a row for each face."""
-    try:
-        # Mapping checks the header against the file's size before anything is allocated.
-        mapped = np.lib.format.open_memmap(path, mode="r")
-    except (ValueError, EOFError) as error:
-        raise UserError(f"{path} is not a .npy file of numbers with rows of one length: {error}") from None
-    if mapped.ndim != 2 or mapped.dtype.kind not in "fiu" or mapped.shape[1] > LONGEST_VECTOR:
-        raise UserError(
-            f"{path} holds {mapped.dtype} of shape {mapped.shape}; "
-            f"it needs a row of up to {LONGEST_VECTOR} numbers for each face"
-        )
-    with np.errstate(over="ignore"):
-        return np.array(mapped, np.float32, order="C")
+    return _stack_lists(table, str(column.name), batches())

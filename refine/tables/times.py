@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from facekin.pipeline.tables.cells import value_of
-from facekin.pipeline.tables.dates import AmbiguousDateError, DateError, DateOrder, When, read_date
-from facekin.pipeline.tables.table import Column, Table
 from refine.arrays import Floats
+from refine.tables.cells import value_of
+from refine.tables.dates import AmbiguousDateError, DateError, DateOrder, When, is_dotted, read_date
+from refine.tables.table import Column, Table
 
 ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?)?"
 UNSET = r"[0 :/.T-]*"
@@ -52,6 +52,10 @@ def _read_all(table: Table, column: Column, cells: dict[int, str], order: DateOr
         raise table.error(day, column.name, f"{problem}; write them year first")
     for position, problem in ambiguous.items():
         if not proofs:
-            raise table.error(position, column.name, f"{problem}, or pass --date-order dmy or mdy")
+            raise table.error(
+                position, column.name, f"{problem}, or pass --date-order (date_order in Python) dmy or mdy"
+            )
         whens[position] = read_date(cells[position], next(iter(proofs)))
+    if "mdy" in proofs:
+        whens |= {position: read_date(text, "mdy") for position, text in cells.items() if is_dotted(text)}
     return [whens[position] for position in cells]
