@@ -1,14 +1,13 @@
-"""Reads `--config`: a TOML file or a preset, whose sections fill typed dataclasses."""
+"""Reads `--config`: a TOML file or a preset, whose sections pydantic checks against typed dataclasses."""
 
-import dataclasses
+import json
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from facekin.features.errors import ModelError
 from facekin.features.models.face_model import FaceModel
@@ -16,12 +15,19 @@ from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.evaluation.settings import StudySettings
 from facekin.pipeline.files import expanded
 from facekin.pipeline.scan.settings import ScanSettings
+from facekin.pipeline.text_files import read_as_text
 from refine.settings import Settings
 
 LARGEST_FILE = 1 << 20
-"""Characters. A real config is a few hundred."""
+"""Bytes. A real config is a few hundred."""
 
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", Path: "a path"}
+_EXPECTED = {
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "string_type": "text",
+}
+"""Plain words for pydantic's kinds of error."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,22 +41,22 @@ class Config:
     study: StudySettings | None = None
 
 
+SECTIONS = {name: (get_args(hint) or (hint,))[0] for name, hint in get_type_hints(Config).items()}
+
+
 def load_config(source: str | Path | None) -> Config:
     """The settings in a file or a named preset; the defaults for None."""
     if source is None:
         return Config()
     path = _locate(str(source))
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            content = file.read(LARGEST_FILE + 1)
-        if len(content) > LARGEST_FILE:
+        content = read_as_text(path, LARGEST_FILE + 1)
+        if max(len(content), path.stat().st_size) > LARGEST_FILE:
             raise UsageError("over 1 MB, so not a config file")
-        config: Config = _section(Config, _parse(content), "", path.parent)
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{source}: not UTF-8 text; save it as UTF-8") from error
+        tables = _by_key(_parse(re.sub("\r\n?", "\n", content)), SECTIONS, "")
+        return Config(**{name: _section(name, table, path.parent) for name, table in tables.items()})
     except UsageError as error:
         raise UsageError(f"{source}: {error}") from error
-    return config
 
 
 def presets() -> dict[str, Path]:
@@ -82,58 +88,62 @@ def _parse(content: str) -> dict[str, Any]:
         ) from error
 
 
-def _section(kind: Any, table: dict[str, Any], section: str, folder: Path) -> Any:
-    hints = get_type_hints(kind)
-    fields = {each.name: each for each in dataclasses.fields(kind) if each.init}
-    prefix = f"[{section}] " if section else ""
+def _section(name: str, table: Any, folder: Path) -> Any:
+    """The section's dataclass, filled from `table`."""
+    # Imported here, because it takes longer than a whole listing does.
+    from pydantic import TypeAdapter, ValidationError
+
+    if not isinstance(table, dict):
+        raise UsageError(f"{name} must be a section, written [{name}]")
+    kind, hints = SECTIONS[name], get_type_hints(SECTIONS[name])
+    values = {key: _as_meant(hints[key], value, folder) for key, value in _by_key(table, hints, name).items()}
+    try:
+        # By way of JSON, strict mode takes a list for a tuple and text for a path, but not true for 1.
+        return TypeAdapter(kind).validate_json(json.dumps(values, default=str), strict=True)
+    except ValidationError as error:
+        raise UsageError(f"[{name}] {_problem(error.errors()[0])}") from error
+    except (UserError, ModelError) as error:
+        raise UsageError(f"[{name}] {error}") from error
+
+
+def _by_key(table: dict[str, Any], known: Collection[str], section: str) -> dict[str, Any]:
+    """`table` under the `known` keys, which may be written in any letter case and with `-` for `_`."""
     values = {}
     for written, value in table.items():
-        key = written.strip().lower().replace("-", "_").replace(" ", "_")
-        if key not in fields:
-            raise UsageError(_unknown(written, key, section, fields))
+        key = re.sub("[- ]", "_", written.strip().lower())
+        if key not in known:
+            raise UsageError(_unknown(written, key, section, known))
         if key in values:
-            raise UsageError(f"{prefix}{key} is given twice")
-        values[key] = _value(hints[key], value, prefix + key, folder)
-    for key, each in fields.items():
-        if key not in values and each.default is each.default_factory is dataclasses.MISSING:
-            raise UsageError(f"{prefix}{key} is missing")
-    try:
-        return kind(**values)
-    except (ValueError, UserError, ModelError) as error:
-        raise UsageError(f"{prefix}{error}") from error
+            raise UsageError(f"[{section}] {key} is given twice" if section else f"[{key}] is given twice")
+        values[key] = value
+    return values
+
+
+def _as_meant(hint: Any, value: Any, folder: Path) -> Any:
+    """One value stands for a list of one, a choice may have capitals, and a path starts at `folder`."""
+    if get_origin(hint) is tuple and not isinstance(value, list):
+        return [value]
+    if isinstance(value, str) and get_origin(hint) is Literal:
+        return value.lower()
+    if isinstance(value, str) and Path in (hint, *get_args(hint)):
+        return (folder / expanded(value)).absolute()
+    return value
 
 
 def _unknown(written: str, key: str, section: str, known: Collection[str]) -> str:
-    for name, hint in get_type_hints(Config).items():
-        for kind in get_args(hint) or [hint]:
-            if key in getattr(kind, "__dataclass_fields__", ()):
-                return f"{written} belongs under [{name}]"
+    for name, kind in SECTIONS.items():
+        if key in get_type_hints(kind):
+            return f"{written} belongs under [{name}]"
     problem = f"[{section}] has no setting {written}" if section else f"there is no section [{written}]"
     close = get_close_matches(key, known, n=1)
     return f"{problem}; did you mean {close[0]}?" if close else f"{problem}; choose from {', '.join(known)}"
 
 
-def _value(kind: Any, value: Any, where: str, folder: Path) -> Any:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        (present,) = (part for part in parts if part is not NoneType)
-        return _value(present, value, where, folder)
-    if dataclasses.is_dataclass(kind):
-        if not isinstance(value, dict):
-            raise UsageError(f"{where} must be a section, written [{where}]")
-        return _section(kind, value, where, folder)
-    if origin is tuple:
-        items = value if isinstance(value, list) else [value]
-        if parts[-1] is not Ellipsis and len(items) != len(parts):
-            raise UsageError(f"{where} must be a list of {len(parts)} values, not {value!r}")
-        return tuple(_value(parts[0], item, where, folder) for item in items)
-    if origin is Literal:
-        for choice in parts:
-            if str(choice).lower() == str(value).lower():
-                return choice
-        raise UsageError(f"{where} must be one of {', '.join(map(str, parts))}, not {value!r}")
-    if kind is Path and isinstance(value, str):
-        return (folder / expanded(value)).absolute()
-    if type(value) is kind or (kind is float and type(value) is int and abs(value) < 2**63):
-        return kind(value)
-    raise UsageError(f"{where} must be {_KINDS[kind]}, not {value!r}")
+def _problem(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors as a sentence about the key."""
+    if not error["loc"]:
+        return str(error["msg"]).removeprefix("Value error, ")
+    expected = _EXPECTED.get(error["type"], error["msg"].removeprefix("Input should be "))
+    if error["type"] == "literal_error":
+        expected = "one of " + expected.replace("'", "").replace(" or ", ", ")
+    return f"{error['loc'][0]} must be {expected}, not {error['input']!r}"

@@ -14,10 +14,11 @@ from refine.faces import Faces
 Columns = pd.DataFrame | Mapping[str, Any]
 
 CODES = ("photo", "folder", "camera")
+FLAGS = ("day_only", "in_utc")
 BOX = ("x", "y", "w", "h")
 VECTORS = ("clothing", "appearance", "attributes", "scene")
 RANGES = {"utc_offset": (-1440, 1440), "latitude": (-90, 90), "longitude": (-180, 360), "score": (0, 1)}
-CONTEXT_COLUMNS = (*CODES, "taken_at", "day_only", *BOX, *RANGES, *VECTORS)
+CONTEXT_COLUMNS = (*CODES, "taken_at", *FLAGS, *BOX, *RANGES, *VECTORS)
 
 
 def faces_from_columns(embedding: ArrayLike, columns: Columns | None = None) -> Faces:
@@ -50,8 +51,8 @@ def checked_context(columns: Columns, count: int) -> dict[str, Any]:
         found.setdefault("utc_offset", offset)
         # Exactly midnight is how most programs store a bare day.
         found["day_only"] = found["taken_at"] % 86400 == 0
-    if "day_only" in cells:
-        found["day_only"] = pd.Series(cells["day_only"]).eq(True).to_numpy(bool, na_value=False)
+    for name in (name for name in FLAGS if name in cells):
+        found[name] = pd.Series(cells[name]).eq(True).to_numpy(bool, na_value=False)
     return found
 
 

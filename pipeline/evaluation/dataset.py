@@ -26,6 +26,11 @@ class Result:
     skipped: str | None = None
     """Why the method was not run."""
 
+    @property
+    def f(self) -> float:
+        """B-cubed F; 0 if the method was not scored."""
+        return self.scores.f if self.scores else 0.0
+
     def as_json(self) -> dict[str, Any]:
         own = asdict(self)
         measures = (own.pop("scores") or {}) | (own.pop("shape") or {})
@@ -43,6 +48,11 @@ class Dataset:
         if self.truth is None:
             return None
         return score(np.r_[self.truth, self.missed], np.r_[labels, np.full(len(self.missed), -1)])
+
+    def f(self, labels: Ints) -> float:
+        """B-cubed F; 0 without labels."""
+        scores = self.score(labels)
+        return scores.f if scores else 0.0
 
     def judge(
         self, method: str, stage: Stage, labels: Ints, seconds: float | None, setting: str | None = None

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from facekin.pipeline.errors import UserError
 from facekin.pipeline.evaluation.dataset import Dataset
 from facekin.pipeline.evaluation.labels import locate, match, read_labels
 from facekin.pipeline.library import Library
@@ -19,6 +18,7 @@ from facekin.pipeline.scan.run import Scan
 from facekin.pipeline.scan.walk import walk
 from facekin.pipeline.wording import counted
 from refine.arrays import Floats, Ints
+from refine.errors import InputError
 from refine.faces import Faces
 from refine.metrics import UNSCORED, truth_codes
 
@@ -37,14 +37,14 @@ def read_folder(
     found = walk([root], Exclusions(scan.settings.exclude, [library.folder]))
     paths = [Path(each.path).relative_to(root).as_posix() for each in found if each.kind == "photo"]
     if not paths:
-        raise UserError(f"there are no photos in {folder}")
+        raise InputError(f"there are no photos in {folder}")
     if not (labels or unlabelled):
         labels = _own_labels(folder)
     if labels:
         note(f"Taking the labels from {labels}.")
         return _event_album(labels, truth_column, paths, lambda: _Scanned(root, paths, library, scan), note)
     if truth_column:
-        raise UserError(f"{folder} has no CSV to take column {truth_column} from; give one with --labels")
+        raise InputError(f"{folder} has no CSV to take column {truth_column} from; give one with --labels")
     if not unlabelled and all(path.count("/") == 1 for path in paths):
         note("Taking each subfolder as one person, the central face of its photos. If not, use --no-labels.")
         return _person_folders(paths, _Scanned(root, paths, library, scan))
@@ -55,7 +55,7 @@ def read_folder(
 def _own_labels(folder: Path) -> Path | None:
     tables = sorted(p for p in folder.iterdir() if p.suffix.lower() == ".csv" and not p.name.startswith("."))
     if len(tables) > 1:
-        raise UserError(f"{folder} has {len(tables)} CSV files; choose with --labels FILE or --no-labels")
+        raise InputError(f"{folder} has {len(tables)} CSV files; choose with --labels FILE or --no-labels")
     return tables[0] if tables else None
 
 
@@ -77,7 +77,7 @@ class _Scanned:
         if failed := [path for path, photo in zip(paths, self.photos, strict=True) if photo is None]:
             scan.listener.note(f"{counted(len(failed), 'photo')} could not be read, such as {failed[0]}.")
         if not len(self.rows):
-            raise UserError(f"no face was found in {root}")
+            raise InputError(f"no face was found in {root}")
 
     def each(self, numbers: list[int]) -> Iterator[tuple[int, StoredPhoto | None, Ints, Floats]]:
         """For each photo, its faces' rows and boxes. Exact copies of a file count once."""
@@ -102,7 +102,7 @@ def _event_album(
     place = locate(labels, paths)
     absent = np.flatnonzero(place < 0)
     if len(absent) == len(place):
-        raise UserError(
+        raise InputError(
             f"{path} names no photo of the folder: it has {labels.photo[0]}, the folder {paths[0]}"
         )
     if len(absent):
@@ -121,7 +121,7 @@ def _event_album(
     matched = int((truth != UNSCORED).sum())
     advice = "positions must be in pixels of these files, upright, from the top left corner"
     if not matched:
-        raise UserError(f"no label in {path} fits a detected face; {advice}")
+        raise InputError(f"no label in {path} fits a detected face; {advice}")
     if matched < len(missed):
         note(f"Most labels fit no detected face; {advice}.")
     return Dataset(scanned.faces.take(scanned.rows), truth[scanned.rows], np.array(missed, np.int64))

@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from facekin.pipeline.errors import UserError
 from facekin.pipeline.tables.read import read_table
 from refine.arrays import Floats, Ints
+from refine.errors import InputError
 from refine.tables.cells import ids_of, pixels_of
 from refine.tables.headers import CORNER_NAMES, SIZED_NAMES
 from refine.tables.known import truth_of
@@ -57,7 +57,7 @@ def read_labels(path: Path, truth_column: str | None = None) -> Labels:
         table.refuse(column, ~np.isfinite(values), "is not a position in pixels")
     truth = truth_of(table, _first(table, people))
     if abs(place).max() <= 1:
-        raise UserError(f"{path} gives positions as fractions of the photo; give them in pixels")
+        raise InputError(f"{path} gives positions as fractions of the photo; give them in pixels")
     if layout in EYES:
         place = (place[:, :2] + place[:, 2:]) / 2
     elif layout in CORNER_NAMES:

@@ -8,8 +8,8 @@ from facekin.pipeline.evaluation.dataset import Dataset, Result, timed
 from facekin.pipeline.evaluation.tuning import Baselines
 from refine.arrays import Ints
 from refine.bases import BASES, base_clusters
+from refine.bases.baselines import BASELINES
 from refine.errors import InputError
-from refine.evaluation.baselines import BASELINES
 from refine.grouping import group_faces
 from refine.metrics import Scores
 from refine.settings import CUES, LEARNERS, Settings

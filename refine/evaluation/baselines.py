@@ -1,175 +1,54 @@
-"""Face-only methods to compare with. They see raw cosines, a quality gate and at most who shares a photo.
+"""Gives a baseline the threshold and gate that score best on the labels, which no user could choose."""
 
-Immich's and Ente's are their published assignment rules on our embeddings, not the programs themselves.
-"""
-
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, Mask, by_size, components, unit_rows
+from refine.arrays import Ints
+from refine.bases.baselines import BASELINES, USUAL_GATE, Gate, Graph, cosine_at, mean_cosine
 from refine.faces import Faces
-from refine.similarity.neighbours import nearest
 
-NEIGHBOURS = 60
-WHISPER_ROUNDS, WHISPER_BATCHES = 6, 32
-"""Faces are relabelled a batch at a time, which is as good as one at a time and many times faster."""
-
-
-@dataclass(frozen=True)
-class Gate:
-    score: float
-    """The least detector confidence."""
-    length: float
-    """The least length of an embedding, as a share of the median length."""
-
-    def passes(self, faces: Faces) -> Mask:
-        length = np.sqrt(np.einsum("ij,ij->i", faces.embedding, faces.embedding))
-        long: Mask = length >= self.length * np.median(length)
-        return long if faces.score is None else long & ~(faces.score < self.score)
-
-
-class Graph:
-    """The faces that pass a gate, with their nearest neighbours."""
-
-    def __init__(self, faces: Faces, gate: Gate) -> None:
-        self.count, self.rows = len(faces), np.flatnonzero(gate.passes(faces))
-        self.unit = unit_rows(faces.embedding[self.rows])
-        self.photo = None if faces.photo is None else faces.photo[self.rows]
-
-    @cached_property
-    def neighbours(self) -> tuple[Ints, Floats]:
-        return nearest(self.unit, NEIGHBOURS)
-
-    @cached_property
-    def tree(self) -> Floats:
-        """SciPy's average-linkage tree."""
-        return _average_tree(self.unit, None)
-
-    @cached_property
-    def constrained_tree(self) -> Floats:
-        """The same, where clusters that share a photo are joined last."""
-        return self.tree if self.photo is None else _average_tree(self.unit, self.photo)
-
-    def links(self, cosine: float) -> tuple[Ints, Ints, Floats]:
-        """Each face, its neighbour and their cosine, by face and then best first."""
-        near, similar = self.neighbours
-        face, rank = np.nonzero(similar >= cosine)
-        return face, near[face, rank], similar[face, rank]
-
-
-def dbscan(graph: Graph, cosine: float) -> Ints:
-    """With two faces to a core point: the components of the graph of close pairs."""
-    face, near, _ = graph.links(cosine)
-    return components(len(graph.unit), face, near)
-
-
-def ente(graph: Graph, cosine: float) -> Ints:
-    """Each face joins the most similar face that came before it."""
-    face, near, _ = graph.links(cosine)
-    earlier = near < face
-    joining, best = np.unique(face[earlier], return_index=True)
-    return components(len(graph.unit), joining, near[earlier][best])
-
-
-def immich(graph: Graph, cosine: float) -> Ints:
-    """Each face joins its most similar placed neighbour; failing that, one with two neighbours starts anew.
-
-    Faces with a single neighbour wait until the end.
-    """
-    near, similar = graph.neighbours
-    degree = (similar >= cosine).sum(axis=1)
-    labels = [-1] * len(near)
-    for face in np.r_[np.flatnonzero(degree > 1), np.flatnonzero(degree == 1)].tolist():
-        placed = (labels[other] for other in near[face, : degree[face]].tolist() if labels[other] >= 0)
-        labels[face] = next(placed, face if degree[face] > 1 else -1)
-    return np.array(labels)
-
-
-def chinese_whispers(graph: Graph, cosine: float) -> Ints:
-    """In random order, each face takes the label that weighs most among its neighbours (Biemann, 2006)."""
-    face, near, weight = graph.links(cosine)
-    count, rng = len(graph.unit), np.random.default_rng(0)
-    labels = np.arange(count)
-    for _ in range(WHISPER_ROUNDS):
-        batch = rng.integers(0, WHISPER_BATCHES, count, np.uint8)[face]
-        for links in np.split(np.argsort(batch, kind="stable"), np.cumsum(np.bincount(batch))[:-1]):
-            keys, key = np.unique(face[links] * count + labels[near[links]], return_inverse=True)
-            voter, label = np.divmod(keys, count)
-            order = np.lexsort((-np.bincount(key, weight[links]), voter))
-            best = order[np.unique(voter[order], return_index=True)[1]]
-            labels[voter[best]] = label[best]
-    return labels
-
-
-def average_linkage(graph: Graph, cosine: float) -> Ints:
-    from scipy.cluster.hierarchy import fcluster
-
-    return fcluster(graph.tree, 1 - cosine, "distance")
-
-
-def constrained_linkage(graph: Graph, cosine: float) -> Ints:
-    """Average linkage under the same-photo rule: a cluster never holds two faces of one photo."""
-    from scipy.cluster.hierarchy import fcluster
-
-    return fcluster(graph.constrained_tree, 1 - cosine, "distance")
-
-
-def hdbscan(graph: Graph, cosine: float) -> Ints:
-    from sklearn.cluster import HDBSCAN
-
-    return np.asarray(HDBSCAN(min_cluster_size=2, copy=True).fit_predict(graph.unit))
-
-
-def affinity_propagation(graph: Graph, cosine: float) -> Ints:
-    """With `cosine` as the preference: a face less similar than that to every exemplar becomes one."""
-    from sklearn.cluster import AffinityPropagation
-
-    model = AffinityPropagation(damping=0.7, preference=cosine, affinity="precomputed", random_state=0)
-    with warnings.catch_warnings(action="ignore"):
-        # Pairs of equal faces keep it from settling; its last state is still its answer.
-        return np.asarray(model.fit_predict(graph.unit @ graph.unit.T))
+GATES = (USUAL_GATE, Gate(0, 0), Gate(0.8, 0), Gate(0.85, 0.72))
+LEVELS = np.arange(0.1, 0.86, 0.01)
+"""Thresholds, as `cosine_at` takes them."""
+COARSE = 4
+"""Every fourth level is tried first, and then the ones around the best."""
+TUNED_UP_TO = 20_000
+"""Faces. Tuning runs each method about 100 times."""
 
 
 @dataclass(frozen=True)
-class Baseline:
-    rule: Callable[[Graph, float], Ints]
-    level: float | None = 0.42
-    """The usual threshold, from the mean cosine of all pairs (0) to 1; None if the rule has none."""
-    tunable: bool = True
-    """Whether it is quick enough to try many thresholds."""
-    most_faces: int | None = None
-    """For a quadratic method, the size past which it would take minutes or gigabytes."""
-
-    def cluster(self, graph: Graph, cosine: float) -> Ints:
-        """A label for each face; those that fail the gate are on their own."""
-        labels = np.full(graph.count, -1)
-        if len(graph.rows) > 1:
-            labels[graph.rows] = self.rule(graph, cosine)
-        return by_size(labels)
+class Choice:
+    gate: Gate
+    cosine: float
+    tuned: bool = False
 
 
-BASELINES = {
-    "plain-dbscan": Baseline(dbscan),
-    "chinese-whispers": Baseline(chinese_whispers, level=0.36),
-    "average-linkage": Baseline(average_linkage, level=0.28, most_faces=5_000),
-    "constrained-linkage": Baseline(constrained_linkage, level=0.28, most_faces=5_000),
-    "immich": Baseline(immich),
-    "ente": Baseline(ente),
-    "hdbscan": Baseline(hdbscan, level=None, tunable=False, most_faces=15_000),
-    "affinity-propagation": Baseline(affinity_propagation, level=0.2, tunable=False, most_faces=5_000),
-}
+class Tuner:
+    """`quality` scores a labelling of `faces`; without it, every baseline gets its usual setting."""
 
+    def __init__(self, faces: Faces, quality: Callable[[Ints], float] | None) -> None:
+        self.faces, self.quality = faces, quality
+        mean = mean_cosine(faces)
+        self.cosine = lambda level: cosine_at(level, mean)
+        self.graph = cache(lambda gate: Graph(faces, gate))
+        self.choice = cache(self._choose)
 
-def _average_tree(unit: Floats, photo: Ints | None) -> Floats:
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
+    def _choose(self, method: str) -> Choice:
+        baseline, quality = BASELINES[method], self.quality
+        if quality is None or not baseline.tunable or len(self.faces) > TUNED_UP_TO:
+            return Choice(USUAL_GATE, self.cosine(baseline.level or 0))
 
-    distance = np.maximum(1 - unit @ unit.T, 0)
-    if photo is not None:
-        # So far apart that one such pair lifts the mean of any two clusters past every cosine distance.
-        distance[(photo[:, None] == photo) & (photo >= 0)] = 2 * len(unit) ** 2
-    return linkage(squareform(distance, checks=False), "average")
+        @cache
+        def tried(trial: tuple[Gate, int]) -> float:
+            gate, step = trial
+            return quality(baseline.cluster(self.graph(gate), self.cosine(LEVELS[step])))
+
+        trials = []
+        for gate in {gate.passes(self.faces).tobytes(): gate for gate in GATES}.values():
+            _, best = max(((gate, step) for step in range(0, len(LEVELS), COARSE)), key=tried)
+            trials += [(gate, step) for step in range(len(LEVELS)) if abs(step - best) < COARSE]
+        gate, step = max(trials, key=tried)
+        return Choice(gate, self.cosine(LEVELS[step]), tuned=True)

@@ -184,13 +184,17 @@ def _times(table: Table, cells: Mapping[str, Column], date_order: DateOrder | No
         flag = text_of(cells["day_only"]).str.lower().str.removesuffix(".0")
         table.refuse(cells["day_only"], ~flag.isin(YES + NO), "is not true or false")
         found["day_only"] = flag.isin(YES).to_numpy()
-    if "utc_offset" in cells:
-        stated = offsets_of(table, cells["utc_offset"])
-        if offsets is not None:
-            # A time written in one zone, often UTC, is moved to the zone in which the photo was taken.
-            found["taken_at"] = local + pd.to_timedelta(np.nan_to_num(stated - offsets).clip(-3e3, 3e3), "m")
-        offsets = stated if offsets is None else np.where(np.isnan(stated), offsets, stated)
-    return found if offsets is None else found | {"utc_offset": offsets}
+    if offsets is None:
+        return found | (
+            {"utc_offset": offsets_of(table, cells["utc_offset"])} if "utc_offset" in cells else {}
+        )
+    stated = offsets_of(table, cells["utc_offset"]) if "utc_offset" in cells else np.full(len(local), np.nan)
+    return found | {
+        # A time written in one zone, often UTC, is moved to the zone in which the photo was taken.
+        "taken_at": local + pd.to_timedelta(np.nan_to_num(stated - offsets).clip(-3e3, 3e3), "m"),
+        "utc_offset": np.where(np.isnan(stated), offsets, stated),
+        "in_utc": np.isnan(stated) & (offsets == 0),
+    }
 
 
 def _tidied(table: Table, used: Mapping[str, Match], typed: Mapping[str, Any]) -> pd.DataFrame:

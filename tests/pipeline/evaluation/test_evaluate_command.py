@@ -14,7 +14,7 @@ from facekin.pipeline.evaluation.dataset import Dataset
 from facekin.pipeline.evaluation.tuning import Baselines
 from facekin.pipeline.tables.faces import read_faces
 from refine.bases import BASES
-from refine.evaluation.baselines import BASELINES
+from refine.bases.baselines import BASELINES
 from refine.settings import CUES
 from refine.simulate import simulate_album
 

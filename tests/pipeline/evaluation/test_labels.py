@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facekin.pipeline.errors import UserError
 from facekin.pipeline.evaluation.labels import locate, match, read_labels
+from refine.errors import InputError
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_each_layout(read, text, place):
     ],
 )
 def test_bad_labels_are_named(read, text, message):
-    with pytest.raises(UserError, match=message):
+    with pytest.raises(InputError, match=message):
         read(text)
 
 
@@ -57,7 +57,7 @@ def test_photos_are_found_by_any_unambiguous_part_of_their_path(read):
     names = {"a/1.jpg": 0, "B\\1.JPG": 1, "zoë.jpg": 2, "77": 3, "C:\\all\\a\\1.jpg": 0, "d/1.jpg": -1}
     labels = read("photo,person,x,y\n" + "".join(f"{name},Al,5,5\n" for name in names))
     assert locate(labels, paths).tolist() == list(names.values())
-    with pytest.raises(UserError, match=r"could be a/1\.jpg or b/1\.jpg"):
+    with pytest.raises(InputError, match=r"could be a/1\.jpg or b/1\.jpg"):
         locate(read("photo,person,x,y\n1.jpg,Al,5,5"), paths)
 
 

@@ -141,6 +141,10 @@ def test_a_time_in_utc_is_moved_to_the_stated_zone(read):
     faces = read("taken_at,utc_offset\n2020-01-01T10:00Z,+02:00\n2020-01-01T10:00+01:00,\n", rows=2).faces
     assert faces.taken_at.tolist() == [seconds(2020, 1, 1, 12), seconds(2020, 1, 1, 10)]
     assert faces.utc_offset.tolist() == [120, 60]
+    assert read("taken_at\n2020-01-01T10:00Z\n2020-01-01T10:00+01:00\n", rows=2).faces.in_utc.tolist() == [
+        1,
+        0,
+    ]
 
 
 def test_position_zero_zero_is_no_position(read):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from facekin.pipeline.config import Config, load_config, presets
@@ -18,6 +21,8 @@ def load(tmp_path, text):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.encode("utf-16"),
+        f"# für Zoë\n{CLEAN}".encode("cp1252"),
         "\n\n# mine\n[Group]\nWrong-Merge-Cost = 4\n\nWITHOUT = 'clothing'  ",
         'group.wrong_merge_cost = 4\ngroup.without = ["clothing"]',
     ],
@@ -45,7 +50,12 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
         ("[face_model]\nname = 'onnx'", "needs its file"),
         ("[group]\nseed = " + "[" * 5000, "not valid TOML"),
         ("[group]\nseed = " + "9" * 5000, "not valid TOML"),
-        (CLEAN.encode("utf-16"), "save it as UTF-8"),
+        ("[group]\nseed = " + "9" * 400, "seed must be from 0"),
+        ("[group]\nseed = 2020-01-01", "seed must be a whole number"),
+        ("[group]\nwithout = [[]]", "without must be text"),
+        ("[scan]\ntimeout = 0", r"\[scan\] timeout must be above 0"),
+        ("[study]\nsizes = 3", r"\[study\] sizes must each be from 10"),
+        ("[face_model]\nweights = 3", "weights must be text"),
         ("#" * (2**20 + 1), "over 1 MB"),
     ],
     ids=lambda value: str(value)[:40],
@@ -65,3 +75,10 @@ def test_every_preset_loads_by_name():
     assert costs["eager"] < Settings().wrong_merge_cost < costs["cautious"]
     with pytest.raises(UsageError, match=r"neither a file nor a preset \(.*cautious"):
         load_config("careful")
+
+
+def test_a_command_without_a_config_loads_no_validator():
+    code = (
+        "import sys, facekin.pipeline.config as c; c.load_config(None); sys.exit('pydantic' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -3,7 +3,7 @@ import pytest
 from sklearn.cluster import DBSCAN
 
 from refine.arrays import by_size
-from refine.evaluation.baselines import BASELINES, Gate, Graph
+from refine.bases.baselines import BASELINES, Gate, Graph
 from refine.faces import Faces
 from refine.simulate import simulate_album
 
