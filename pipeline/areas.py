@@ -5,6 +5,12 @@ from typing import NamedTuple
 
 SAME_FACE_OVERLAP = 0.25
 """Intersection over union. Low, since some programs frame the whole head and others brow to chin."""
+CENTRED_OVERLAP = 0.1
+"""Enough for a named region that is centred on the face, and only drawn too loosely or too tightly."""
+CORNER_OVERLAP = 0.5
+"""Needed to believe that a region gives its corner where the standard has its centre."""
+CLEARLY_BETTER = 1.3
+"""How many times better than the standard reading of some regions another one must fit to be taken."""
 
 
 class Area(NamedTuple):
@@ -23,9 +29,11 @@ class Area(NamedTuple):
         return cls((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
 
     def box(self, width: int, height: int) -> tuple[float, float, float, float]:
+        """Left, top, width and height in pixels."""
         return (self.x - self.w / 2) * width, (self.y - self.h / 2) * height, self.w * width, self.h * height
 
     def upright(self, orientation: int) -> "Area":
+        """This area of the stored pixels, in the photo as turned by its EXIF orientation."""
         x, y, w, h = self
         if orientation >= 5:
             x, y, w, h = y, x, h, w
@@ -34,13 +42,19 @@ class Area(NamedTuple):
         )
 
     def stored(self, orientation: int) -> "Area":
+        """The inverse of `upright`."""
         # Each orientation undoes itself, except the two quarter turns, which undo each other.
         return self.upright({6: 8, 8: 6}.get(orientation, orientation))
+
+    def from_corner(self) -> "Area":
+        """The area meant if `x` and `y` are its top-left corner."""
+        return Area(self.x + self.w / 2, self.y + self.h / 2, self.w, self.h)
 
     def holds_centre_of(self, other: "Area") -> bool:
         return abs(self.x - other.x) < self.w / 2 and abs(self.y - other.y) < self.h / 2
 
     def overlap(self, other: "Area") -> float:
+        """Intersection over union."""
         across = min(self.w, other.w, (self.w + other.w) / 2 - abs(self.x - other.x))
         down = min(self.h, other.h, (self.h + other.h) / 2 - abs(self.y - other.y))
         if across <= 0 or down <= 0:
@@ -49,11 +63,12 @@ class Area(NamedTuple):
 
 
 class Region(NamedTuple):
+    """A face as another program marked it."""
+
     name: str
     """Empty for a face that the other program found and nobody named."""
     area: Area
-    """In the stored pixels, before EXIF orientation."""
-    microsoft: bool = False
+    """As the file gives it: by the standard, in the stored pixels, before EXIF orientation."""
 
 
 def pair_best(candidates: Iterable[tuple[float, int, int]]) -> dict[int, int]:
@@ -77,15 +92,52 @@ def match_areas(left: Sequence[Area], right: Sequence[Area]) -> dict[int, int]:
     )
 
 
-def upright_areas(regions: Sequence[Region], faces: Sequence[Area], orientation: int) -> list[Area]:
-    turned = [region.area.upright(orientation) for region in regions]
-    if regions and regions[0].microsoft and orientation != 1:
-        # Programs disagree on the frame of Microsoft's regions, so the upright `faces` decide.
-        as_given = [region.area for region in regions]
-        return max(turned, as_given, key=lambda areas: len(match_areas(areas, faces)))
-    return turned
+class Fit(NamedTuple):
+    """One reading of a file's regions."""
+
+    areas: list[Area]
+    """Each region, upright."""
+    faces: dict[int, int]
+    """For the position of each region that fits a face, the position of that face."""
+    score: float
+    """The sum of those overlaps."""
 
 
-def match_regions(regions: Sequence[Region], faces: Sequence[Area], orientation: int) -> dict[int, int]:
-    """For each position in `regions`, the position of its face among the upright `faces`."""
-    return match_areas(upright_areas(regions, faces, orientation), faces)
+def fit_regions(regions: Sequence[Region], faces: Sequence[Area], orientation: int) -> Fit:
+    """The reading of one file's regions that best fits the photo's upright `faces`.
+
+    The standard gives centres in the stored pixels, but some programs give corners, or upright pixels, and
+    no file says which. Another reading is taken only if it fits most regions, and clearly better.
+    """
+    areas = [region.area for region in regions]
+    standard = _fit([area.upright(orientation) for area in areas], faces)
+    # What fits exactly was written by facekin, beside regions that may be in another frame.
+    exact = {i: j for i, j in standard.faces.items() if standard.areas[i].overlap(faces[j]) > 0.99}
+    if len(exact) == len(areas):
+        return standard
+    readings = [([area.from_corner().upright(orientation) for area in areas], CORNER_OVERLAP)]
+    if orientation != 1:
+        readings += [(areas, CENTRED_OVERLAP), ([area.from_corner() for area in areas], CORNER_OVERLAP)]
+    best = standard
+    for read, least in readings:
+        other = _fit([standard.areas[i] if i in exact else area for i, area in enumerate(read)], faces, least)
+        fits_most = 2 * len(other.faces) > len(areas) + len(exact)
+        if fits_most and other.score - len(exact) > CLEARLY_BETTER * (best.score - len(exact)):
+            best = other
+    return best
+
+
+def _fit(areas: list[Area], faces: Sequence[Area], least: float = CENTRED_OVERLAP) -> Fit:
+    pairs = pair_best(
+        (overlap, i, j)
+        for i, area in enumerate(areas)
+        for j, face in enumerate(faces)
+        if (overlap := area.overlap(face)) >= least and (overlap >= SAME_FACE_OVERLAP or _nested(area, face))
+    )
+    return Fit(areas, pairs, sum(areas[i].overlap(faces[j]) for i, j in pairs.items()))
+
+
+def _nested(a: Area, b: Area) -> bool:
+    """Whether the smaller area's centre lies in the middle half of the larger."""
+    small, large = sorted((a, b), key=lambda area: area.w * area.h)
+    return large._replace(w=large.w / 2, h=large.h / 2).holds_centre_of(small)

@@ -12,7 +12,7 @@ from facekin.pipeline.export.people import ExportedPerson
 def people_graph(people: Iterable[ExportedPerson]) -> "nx.Graph[int]":
     """A node for each person; an edge's weight is the number of photos that two share."""
     graph: nx.Graph[int] = nx.Graph()
-    present: defaultdict[bytes, list[int]] = defaultdict(list)
+    present: defaultdict[int, list[int]] = defaultdict(list)
     for person in people:
         graph.add_node(person.id, name=person.name or "", label=person.label, photos=len(person.photos))
         for photo in person.photos:

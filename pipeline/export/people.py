@@ -1,34 +1,27 @@
 """Which people an export covers."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from facekin.pipeline.library.queries.exports import ExportedFile
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.queries.exports import pictures_by_person
+from facekin.pipeline.library.queries.photo_filter import PhotoFilter
 
 
 class ExportedPerson(NamedTuple):
     id: int
     name: str | None
-    files: list[ExportedFile]
+    photos: list[int]
+    """The best version of each of their pictures."""
 
     @property
     def label(self) -> str:
         return self.name or f"Person {self.id}"
 
-    @property
-    def photos(self) -> set[bytes]:
-        """Copies count once."""
-        return {file.digest for file in self.files}
 
-
-def people_in(files: Iterable[ExportedFile], named_only: bool, min_photos: int) -> list[ExportedPerson]:
-    """By id. Someone with a name is always among them."""
-    found: defaultdict[tuple[int, str | None], list[ExportedFile]] = defaultdict(list)
-    for file in files:
-        for key in {(face.person, face.name) for face in file.faces if face.person}:
-            found[key].append(file)
-    people = sorted(ExportedPerson(*key, theirs) for key, theirs in found.items())
-    return [
-        person for person in people if person.name or (not named_only and len(person.photos) >= min_photos)
-    ]
+def chosen_people(
+    library: Library, named_only: bool, min_photos: int, wanted: PhotoFilter | None = None
+) -> list[ExportedPerson]:
+    """By id, with their photos that pass the filter. `min_photos` applies only to people without a name."""
+    found = pictures_by_person(library, wanted or PhotoFilter())
+    people = sorted(ExportedPerson(*person, photos) for person, photos in found.items())
+    return [who for who in people if who.name or (not named_only and len(who.photos) >= min_photos)]

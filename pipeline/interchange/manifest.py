@@ -1,8 +1,12 @@
 """The record, in each exported folder, of the files that facekin made there."""
 
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+from facekin.pipeline.files import remove_abandoned, replacing
 
 MANIFEST = ".facekin-export.json"
 CLOCK_STEP_NS = 2 * 10**9
@@ -10,15 +14,17 @@ CLOCK_STEP_NS = 2 * 10**9
 
 
 class Made(NamedTuple):
-    """A link to, or a copy of, the photo at `source` as it was then."""
+    """A link to, or a copy of, the photo at `source` as it was then; or an archive."""
 
     source: str
+    """Empty for an archive."""
     size: int
     mtime_ns: int
     digest: str
+    """In hex. An archive has those of all its files, with spaces between."""
 
     def is_at(self, path: Path) -> bool:
-        """False once the user has edited or replaced the file, which makes it theirs."""
+        """Whether the file is still what facekin made. One that the user has edited or replaced is theirs."""
         try:
             if path.is_symlink():
                 return str(path.readlink()).removeprefix("\\\\?\\") == self.source
@@ -29,7 +35,7 @@ class Made(NamedTuple):
 
 
 def read_manifest(folder: Path) -> dict[str, Made]:
-    """By file name. A damaged record claims nothing."""
+    """The files that facekin made in the folder, by name. A damaged record claims none."""
     try:
         listed = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else {}
         return {
@@ -39,3 +45,15 @@ def read_manifest(folder: Path) -> dict[str, Made]:
         }
     except (OSError, ValueError, TypeError, AttributeError):
         return {}
+
+
+def write_manifest(folder: Path, made: Mapping[str, Made]) -> None:
+    """Stores the record, for its owner's eyes only. With nothing to record, an emptied folder goes too."""
+    if made:
+        with replacing(folder / MANIFEST, 0o600) as file:
+            file.write(json.dumps(made).encode())
+    elif (folder / MANIFEST).exists():
+        (folder / MANIFEST).unlink()
+        remove_abandoned(folder)
+        with suppress(OSError):
+            folder.rmdir()

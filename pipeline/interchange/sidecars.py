@@ -10,7 +10,7 @@ LARGEST_SIDECAR = 32 << 20
 """Bytes. A long editing history with masks comes to a few megabytes."""
 RAW = PHOTO_EXTENSIONS - {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff"),
-    *(".heic", ".heif", ".hif", ".avif", ".gif", ".bmp"),
+    *(".heic", ".heif", ".hif", ".avif", ".jxl", ".gif", ".bmp"),
 }
 
 
@@ -34,27 +34,27 @@ class FolderSidecars:
                 self._extensions[stem].append(extension)
 
     def to_read(self, photo: str) -> list[str]:
-        """`IMG.jpg.xmp`, then `IMG.xmp`."""
+        """The names of the photo's sidecars: `IMG.jpg.xmp`, then `IMG.xmp`."""
         stem = split_name(photo)[0]
         found = (self._by_stem.get(photo), self._by_stem.get(stem) if self._owns_short_name(photo) else None)
         return [name for name in dict.fromkeys(found) if name]
 
     def to_write(self, photo: str, short: bool) -> str:
-        """An existing sidecar, since a second one would hide it from programs that read only one."""
+        """The name of the sidecar to write: an existing one first, since most programs read only one."""
         stem = split_name(photo)[0]
         if self._owns_short_name(photo) and (short or (stem in self._by_stem and photo not in self._by_stem)):
             return self._by_stem.get(stem, f"{stem}.xmp")
         return self._by_stem.get(photo, f"{photo}.xmp")
 
     def _owns_short_name(self, photo: str) -> bool:
-        """Of several photos named `IMG`, `IMG.xmp` is about the RAW file, as in Lightroom."""
+        """Whether `IMG.xmp` is about this photo. Of several named `IMG`, Lightroom means the RAW file."""
         stem, extension = split_name(photo)
         siblings = self._extensions.get(stem, [])
         return siblings in ([], [extension]) or [each for each in siblings if each in RAW] == [extension]
 
 
 def read_sidecar(path: Path) -> bytes:
-    """Raises `OSError`, also for a pipe or a file far too large to be a sidecar."""
+    """The file's bytes. Raises `OSError`, also for a pipe or a file far too large to be a sidecar."""
     if path.stat().st_size > LARGEST_SIDECAR or not path.is_file():
         raise OSError(None, f"not an ordinary file of at most {LARGEST_SIDECAR >> 20} MB")
     return path.read_bytes()

@@ -13,13 +13,15 @@ from facekin.pipeline.scan.walk import is_placeholder
 
 
 class SecondLook:
+    """The `jobs` that measure the regions with no face, and the storing of their results."""
+
     def __init__(self, library: Library, face_model: str) -> None:
         self._library = library
         self._photos = xmp_names.photos_to_search(library, face_model)
-        self.jobs = [self._job(path) for path in self._photos if _is_at_hand(Path(path))]
+        self.jobs = [self._job(path) for path in self._photos if _is_readable(Path(path))]
 
     def store(self, job: Job, outcome: Outcome | Looked | Lost) -> int:
-        """Returns the number of faces added."""
+        """Stores one job's result, and returns the number of faces added."""
         library, wanted = self._library, self._photos[job.path]
         if isinstance(outcome, Skipped) and outcome.status == "unreadable":
             return 0
@@ -50,10 +52,12 @@ class SecondLook:
                 )
                 names.add(region.name)
                 added.append(region.area)
+            elif not gone:
+                xmp_names.note_faceless(library, wanted, region.name)
         return len(added)
 
 
-def _is_at_hand(path: Path) -> bool:
+def _is_readable(path: Path) -> bool:
     try:
         return path.is_file() and not is_placeholder(path.stat())
     except OSError:

@@ -102,12 +102,12 @@ def test_where_there_are_no_links_it_copies(album, out, monkeypatch):
 
 
 def test_a_full_disk_leaves_no_half_copy_and_the_next_export_resumes(album, out, monkeypatch):
-    def full(_, target):
-        target.write_bytes(b"half")
+    def full(_, target, __):
+        target.write(b"half")
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(shutil, "copyfile", full)
+        patch.setattr(shutil, "copyfileobj", full)
         assert "No space left" in export(album, out, "--copy", status=1).err
     assert photos_in(out) == {}
     assert "Wrote 3 files" in export(album, out, "--copy").out

@@ -21,7 +21,7 @@ def test_faces_are_in_upright_pixels_and_listed_for_each_copy(album):
     person = album.give_name("Ann", ann)
     album.run("export", "faces", "--out", album.folder / "faces.parquet")
     table = pd.read_parquet(album.folder / "faces.parquet")
-    assert list(table) == ["photo", "x", "y", "w", "h", "person", "name", "confidence"]
+    assert list(table) == ["photo", "x", "y", "w", "h", "person", "name", "confidence", "second"]
     assert table.photo.tolist() == [str(album.photos / name) for name in ["a.jpg"] * 2 + ["copy.jpg"] * 2]
     first = table.iloc[0]
     centre = ((first.x + first.w / 2) / 320, (first.y + first.h / 2) / 240)
@@ -35,10 +35,10 @@ def test_faces_are_in_upright_pixels_and_listed_for_each_copy(album):
 
 def test_an_empty_library_gives_empty_exports(album):
     album.scan()
-    header = "photo,width,height,taken_at,time_source,utc_offset,make,model,latitude,longitude,status\n"
+    header = "photo,width,height,taken_at,time_source,utc_offset,make,model,latitude,longitude,status,duration,version_of\n"
     assert album.run("export", "photos").out == header
     album.run("export", "faces", "--out", album.folder / "faces.parquet")
-    assert pd.read_parquet(album.folder / "faces.parquet").shape == (0, 8)
+    assert pd.read_parquet(album.folder / "faces.parquet").shape == (0, 9)
     assert len(graph_of(album)) == 0
     assert "Nobody has a name" in album.run("export", "xmp").err
     assert "Nobody has a name" in album.run("export", "folders", "--out", album.folder / "people").err

@@ -82,6 +82,10 @@ def test_everything_else_in_a_sidecar_is_kept(album, xmp, source, request):
     (after,) = exiftool(xmp)
     assert after["RegionInfo"]["RegionList"].pop(0)["Name"] == "Ann", "ahead of unnamed regions, for digiKam"
     assert after["RegionInfo"].pop("AppliedToDimensions") == {"W": 320, "H": 240, "Unit": "pixel"}
+    keywords = before.pop("Subject", [])
+    assert (after.pop("Subject"), after.pop("PersonInImage")) == ([*keywords, "Ann"], ["Ann"])
+    assert after.pop("TagsList") == [*keywords, "People/Ann"], "digiKam reads no further than this list"
+    assert after.pop("HierarchicalSubject") == [*keywords, "People|Ann"]
     assert after == before
     assert (b"<!-- mine -->" in xmp.read_bytes()) == (source == "made here")
 
@@ -170,13 +174,16 @@ def test_a_new_name_replaces_the_exported_one(album, xmp):
     assert (album.names()["a.jpg"], names_in(xmp)) == (["Anna", ""], ["Anna"])
 
 
-def test_another_programs_name_is_kept_until_a_scan_has_read_it(album, xmp):
+def test_another_programs_name_is_kept_until_the_user_decides_again(album, xmp):
     xmp.write_bytes(sidecar(("Theirs", *LEFT)))
     assert "Kept the name Theirs" in album.run("export", "xmp").err
     assert names_in(xmp) == ["Theirs"]
     album.scan()
+    assert "newer than your choice of Ann" in album.run("export", "xmp").err
+    assert (album.names()["a.jpg"], names_in(xmp)) == (["Ann", ""], ["Theirs"])
+    album.run("name", "Ann", "Anna")
     album.run("export", "xmp")
-    assert names_in(xmp) == ["Ann"]
+    assert names_in(xmp) == ["Anna"]
 
 
 def test_after_a_crop_the_region_follows_the_face_once_it_is_scanned(album, xmp):

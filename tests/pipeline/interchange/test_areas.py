@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facekin.pipeline.areas import Area, Region, match_areas, match_regions
+from facekin.pipeline.areas import Area, Region, fit_regions, match_areas
 from facekin.pipeline.interchange.sidecars import FolderSidecars
 
 share = st.floats(0.01, 1)
@@ -39,11 +39,38 @@ def test_each_face_takes_only_the_area_that_fits_it_best():
     assert match_areas([far, near, face], [face]) == {2: 0}
 
 
-def test_only_microsoft_regions_may_be_in_the_upright_frame():
-    face = Area(0.2, 0.3, 0.1, 0.1)
-    assert match_regions([Region("A", face, microsoft=True)], [face], 6) == {0: 0}
-    assert match_regions([Region("A", face.stored(6), microsoft=True)], [face], 6) == {0: 0}
-    assert match_regions([Region("A", face)], [face], 6) == {}
+FACES = [Area(0.2, 0.3, 0.1, 0.15), Area(0.7, 0.4, 0.12, 0.16)]
+
+
+def fitted(areas, orientation=1, faces=FACES):
+    return fit_regions([Region("A", area) for area in areas], faces, orientation).faces
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("scale", [0.45, 0.9, 2.2], ids=["tight", "near", "loose"])
+@pytest.mark.parametrize("frame", ["stored", "upright"])
+def test_regions_find_their_faces_however_they_are_drawn(orientation, scale, frame):
+    drawn = [face._replace(w=face.w * scale, h=face.h * scale) for face in FACES]
+    given = [area.stored(orientation) if frame == "stored" else area for area in drawn]
+    assert fitted(given, orientation) == {0: 0, 1: 1}
+
+
+def test_regions_given_by_their_corner():
+    assert fitted([Area(x - w / 2, y - h / 2, w, h) for x, y, w, h in FACES]) == {0: 0, 1: 1}
+
+
+def test_the_standard_reading_stands_unless_another_fits_most_regions_clearly_better():
+    mirrored = [Area(0.25, 0.5, 0.1, 0.1), Area(0.755, 0.5, 0.1, 0.1)]
+    assert fitted([face._replace(w=0.12).stored(3) for face in mirrored], 3, mirrored) == {0: 0, 1: 1}
+    assert fitted([FACES[0], Area(0.9, 0.9, 0.1, 0.1)], 6) == {}
+
+
+def test_our_own_region_beside_one_in_another_frame():
+    assert fitted([FACES[0].stored(6), FACES[1]._replace(w=0.14)], 6) == {0: 0, 1: 1}
+
+
+def test_a_region_does_not_take_a_small_face_at_its_edge():
+    assert fitted([Area(0.3, 0.4, 0.3, 0.35)]) == {}
 
 
 @pytest.mark.parametrize(

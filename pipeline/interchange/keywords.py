@@ -1,0 +1,138 @@
+"""People's names in an XMP packet's keyword lists: reading, adding, renaming and removing them."""
+
+from html import escape
+from typing import TYPE_CHECKING, NamedTuple
+
+from lxml import etree
+
+from facekin.pipeline.interchange import rdf as xml
+from facekin.pipeline.interchange.rdf import RDF, tag
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+PEOPLE = frozenset(
+    ("people", "persons", "person", "faces", "personen", "personnes", "personas", "persone", "pessoas")
+) | {"personer", "mensen", "henkilöt", "osoby", "ludzie", "lidé", "emberek", "kişiler", "люди", "人物"}
+"""What the branch of people is called, in lower case. digiKam names it in the user's language."""
+
+
+class KeywordList(NamedTuple):
+    name: str
+    separator: str = ""
+    """Between the levels of an entry; empty for a flat list."""
+
+
+PERSONS = KeywordList("Iptc4xmpExt:PersonInImage")
+SUBJECT = KeywordList("dc:subject")
+TREES = (KeywordList("digiKam:TagsList", "/"), KeywordList("lr:hierarchicalSubject", "|"))
+WRITTEN = (PERSONS, *TREES, SUBJECT)
+"""The lists that an export adds names to. The library records them as bits, in this order."""
+_REPEATED = (
+    KeywordList("MicrosoftPhoto:LastKeywordXMP", "/"),
+    KeywordList("mediapro:CatalogSets", "|"),
+    KeywordList("mediapro:People"),
+)
+"""Other lists in which digiKam and its peers repeat a name."""
+_KNOWN = {tag(each.name): each for each in (*WRITTEN, *_REPEATED)}
+TAGS = frozenset(_KNOWN)
+ALL_LISTS = (1 << len(WRITTEN)) - 1
+
+Levels = list[str]
+
+
+def as_level(name: str) -> str:
+    """The name as one level of a keyword, which can hold no separator."""
+    return xml.xml_text(name).replace("/", "-").replace("|", "-")
+
+
+class Keywords:
+    """The keyword lists of one packet."""
+
+    def __init__(self, rdf: "Element") -> None:
+        self._rdf = rdf
+        self._lists = {
+            _KNOWN[child.tag]: child for description in rdf for child in description if child.tag in _KNOWN
+        }
+
+    def people(self) -> list[str]:
+        """The names in `PersonInImage`, and at the tips of a People branch."""
+        names = [levels[-1] for _, levels in self._entries(PERSONS)]
+        for kind in (*TREES, *_REPEATED[:2]):
+            paths = [levels for _, levels in self._entries(kind) if _is_person(levels)]
+            # Some programs list each level above a keyword as well, such as People|Family.
+            above = {tuple(levels[:depth]) for levels in paths for depth in range(len(levels))}
+            names += [levels[-1] for levels in paths if tuple(levels) not in above]
+        return list(dict.fromkeys(names))
+
+    def tips(self) -> set[str]:
+        """The last level of every keyword."""
+        return {levels[-1] for kind in self._lists for _, levels in self._entries(kind)}
+
+    def add(self, name: str) -> int:
+        """Adds the name to the lists that lack it, and returns their bits."""
+        added = 0
+        for bit, kind in enumerate(WRITTEN):
+            if kind not in self._lists:
+                self._start(kind)
+            if not self._holding(kind, name):
+                self._append(kind, ["People", as_level(name)] if kind.separator else [name])
+                added |= 1 << bit
+        return added
+
+    def remove(self, name: str, bits: int) -> None:
+        """Takes the name out of the lists with these bits."""
+        for bit, kind in enumerate(WRITTEN):
+            if bits >> bit & 1 and kind in self._lists:
+                for item, _ in self._holding(kind, name):
+                    xml.detach(item)
+                if not any(self._entries(kind)):
+                    xml.detach(self._lists.pop(kind))
+
+    def rename(self, old: str, new: str) -> None:
+        """Puts the new name wherever the old one stands for a person."""
+        for kind in self._lists:
+            present = bool(self._holding(kind, new))
+            for item, levels in self._holding(kind, old):
+                item.text = kind.separator.join([*levels[:-1], as_level(new)]) if kind.separator else new
+                if present:
+                    xml.detach(item)
+        # ACDSee's list is one text, which holds XML of its own.
+        categories = tag("acdsee:categories")
+        for description in self._rdf.iterchildren(RDF + "Description"):
+            if text := xml.field_text(description, categories):
+                renamed = text.replace(f">{escape(old, False)}<", f">{escape(new, False)}<")
+                if renamed != text:
+                    xml.set_field(description, categories, renamed)
+
+    def _entries(self, kind: KeywordList) -> list[tuple["Element", Levels]]:
+        if kind not in self._lists:
+            return []
+        texts = ((item, (item.text or "").strip()) for item in xml.items(self._lists[kind]))
+        return [(item, text.split(kind.separator) if kind.separator else [text]) for item, text in texts]
+
+    def _holding(self, kind: KeywordList, name: str) -> list[tuple["Element", Levels]]:
+        """The entries for the person. `Places/Paris` is not one if there is a `People/Paris`."""
+        spellings = (name, as_level(name))
+        found = [entry for entry in self._entries(kind) if entry[1][-1] in spellings]
+        return [entry for entry in found if _is_person(entry[1])] or found
+
+    def _start(self, kind: KeywordList) -> None:
+        """Makes a list. Readers take the first tree that they find, so it gets the other keywords too."""
+        others = next((each for each in (*TREES, *_REPEATED[:2], SUBJECT) if self._entries(each)), None)
+        self._lists[kind] = listing = xml.add_property(self._rdf, kind.name)
+        etree.SubElement(listing, RDF + ("Seq" if kind == TREES[0] else "Bag"))
+        if kind.separator and others:
+            for _, levels in self._entries(others):
+                self._append(kind, levels)
+
+    def _append(self, kind: KeywordList, levels: Levels) -> None:
+        listing = self._lists[kind]
+        container = xml.container_of(listing)
+        if lone := (listing.text or "").strip():  # One keyword, written without a list around it.
+            listing.text, etree.SubElement(container, RDF + "li").text = None, lone
+        etree.SubElement(container, RDF + "li").text = xml.xml_text(kind.separator.join(levels))
+
+
+def _is_person(levels: Levels) -> bool:
+    return any(level.strip().casefold() in PEOPLE for level in levels[:-1])
