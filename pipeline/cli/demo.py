@@ -7,7 +7,6 @@ import typer
 
 from facekin.pipeline.cli.options import JsonOption
 from facekin.pipeline.cli.terminal import print_json, print_table, say
-from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 
 
 def demo(
@@ -19,7 +18,6 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Show before and after on a simulated album; needs no download."""
-    load_lightgbm_alone()
     from facekin.pipeline.errors import UsageError
     from facekin.pipeline.evaluation.dataset import Dataset
     from facekin.pipeline.evaluation.runs import before_and_after

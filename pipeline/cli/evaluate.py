@@ -1,49 +1,54 @@
-"""`facekin evaluate`: scores, baselines and ablations on a table or a folder of photos."""
+"""`facekin evaluate`: scores, baselines and ablations on tables, folders of photos or libraries."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from facekin.features.models.face_model import FaceModel
+from facekin.pipeline.cli.datasets import (
+    AlbumColumnOption,
+    CacheOption,
+    DataArgument,
+    DataOptions,
+    FaceModelOption,
+    LabelsOption,
+    TruthColumnOption,
+)
 from facekin.pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
 from facekin.pipeline.cli.tabular import (
     BaseColumnOption,
+    BaseLabelsOption,
     BaseOption,
+    ColumnOption,
     CostOption,
     DateOrderOption,
     EmbeddingsOption,
+    SeedOption,
     WithoutOption,
+    gain_in_words,
+    one_at_most,
     print_results,
+    print_rows,
+    refuse_with,
     with_options,
 )
 from facekin.pipeline.cli.terminal import note, print_json, say
-from facekin.pipeline.config import Config, load_config
+from facekin.pipeline.config import load_config
 from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.evaluation.settings import StudySettings
-from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
-from facekin.pipeline.library import Library
 from facekin.pipeline.wording import counted
 
 if TYPE_CHECKING:
-    from facekin.pipeline.evaluation.dataset import Result
-    from facekin.pipeline.scan.run import Scan
+    from facekin.pipeline.evaluation.report import Evaluation
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(help="A face table, or a folder of photos.")],
-    labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="For a folder: a table of labelled boxes or points.")
-    ] = None,
-    truth_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column of true labels; by default, person.")
-    ] = None,
+    data: DataArgument,
+    labels: LabelsOption = None,
+    truth_column: TruthColumnOption = None,
+    album_column: AlbumColumnOption = None,
     no_labels: Annotated[
         bool, typer.Option("--no-labels", help="Give only the measures that need no labels.")
     ] = False,
@@ -61,137 +66,119 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Plot precision against recall, or the study's k-distances."),
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the results, version and settings as .json.")
+    ] = None,
     embeddings: EmbeddingsOption = None,
+    column: ColumnOption = None,
     base: BaseOption = None,
     base_column: BaseColumnOption = None,
+    base_labels: BaseLabelsOption = None,
     without: WithoutOption = None,
     wrong_merge_cost: CostOption = None,
+    seed: SeedOption = None,
     date_order: DateOrderOption = None,
-    face_model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For a folder: the model that measures the faces.")
-    ] = None,
-    cache: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For a folder: keep the measurements for next time.")
-    ] = None,
+    face_model: FaceModelOption = None,
+    cache: CacheOption = None,
     models: ModelsOption = None,
     workers: WorkersOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score the grouping of a labelled table or folder, beside face-only baselines."""
-    load_lightgbm_alone()
-    from facekin.pipeline.evaluation import runs
-    from facekin.pipeline.evaluation.dataset import Dataset
-    from facekin.pipeline.evaluation.tuning import Baselines
-    from facekin.pipeline.tables.faces import read_faces
-    from facekin.pipeline.tables.known import read_base
-    from refine.tables.known import truth_of
+    """Score the grouping of labelled tables or folders, beside face-only baselines."""
+    from threadpoolctl import threadpool_limits
+
+    from facekin.pipeline.evaluation import report
 
     chosen = load_config(config)
-    settings = with_options(chosen.group, without, base=base, wrong_merge_cost=wrong_merge_cost)
-    settings = settings if pca is None else replace(settings, pca_components=pca)
+    one_at_most(base=base, base_column=base_column, base_labels=base_labels)
+    settings = with_options(
+        chosen.group, without, base=base, wrong_merge_cost=wrong_merge_cost, pca_components=pca, seed=seed
+    )
     design = chosen.study or (StudySettings() if study else None)
-    if plot and plot.suffix.lower() not in PLOT_FORMATS:
-        raise UsageError(f"--plot {plot}: the name must end in {', '.join(PLOT_FORMATS)}")
+    for name, path, suffixes in (("plot", plot, PLOT_FORMATS), ("out", out, (".json",))):
+        if path and path.suffix.lower() not in suffixes:
+            raise UsageError(f"--{name} {path}: the name must end in {', '.join(suffixes)}")
     if design:
-        _refuse("the study", compare=compare, ablation=ablation, base_column=base_column)
-    if no_labels:
-        _refuse("--no-labels", labels=labels, truth_column=truth_column)
+        refuse_with("the study", compare=compare, ablation=ablation, album_column=album_column)
+        refuse_with("the study", base_column=base_column, base_labels=base_labels)
+        if len(data) > 1:
+            raise UsageError("the study takes one dataset")
 
-    start = None
-    if data.is_dir():
-        from facekin.pipeline.evaluation.folder import read_folder
+    datasets = DataOptions(
+        config=chosen,
+        labels=labels,
+        truth_column=truth_column,
+        album_column=album_column,
+        no_labels=no_labels,
+        embeddings=embeddings,
+        column=column,
+        base_column=base_column,
+        base_labels=base_labels,
+        date_order=date_order,
+        face_model=face_model,
+        cache=cache,
+        models=models,
+        workers=workers,
+    ).read(data)
+    needing = (
+        "The study" if design else "--plot" if plot else "A mean" if datasets[1:] and not no_labels else ""
+    )
+    for dataset in datasets:
+        if needing and dataset.truth is None:
+            raise UserError(f"{needing} needs labels, and {dataset.name} gave none")
 
-        _refuse("a folder", embeddings=embeddings, base_column=base_column, date_order=date_order)
-        with _scanning(chosen, cache, face_model, models, workers) as (library, scan):
-            dataset = read_folder(
-                data, library, scan, labels=labels, truth_column=truth_column, unlabelled=no_labels
+    with threadpool_limits(workers):
+        if design:
+            evaluation = report.study(datasets[0], design, settings, plot)
+        else:
+            evaluation = report.evaluate(
+                datasets, settings, note, compare=compare, ablation=ablation, plot=plot
             )
-    else:
-        given = read_faces(
-            data,
-            truth_column=truth_column,
-            embeddings=embeddings,
-            date_order=date_order,
-            other_columns=[base_column] if base_column else [],
-        )
-        _refuse("a table", labels=labels, face_model=face_model, cache=cache)
-        note(given.describe())
-        labelled = not (truth_column or no_labels) and given.table.find("person") is not None
-        dataset = Dataset(given.faces, truth_of(given.table, "person") if labelled else given.truth)
-        start = read_base(given.table, base_column, None)
-    if dataset.truth is None and (design or plot):
-        raise UserError(f"{'The study' if design else '--plot'} needs labels, and {data} gave none")
-
-    report: dict[str, Any] = {"data": data, **dataset.summary()}
-    if design and dataset.truth is not None:
-        from facekin.pipeline.evaluation.study import study_results
-
-        samples, results = study_results(dataset, dataset.truth, design, settings)
-        if plot:
-            from facekin.pipeline.evaluation.plots import plot_knees
-
-            plot_knees(samples, plot)
-    else:
-        baselines = Baselines(dataset)
-        results = _gather((runs.compare if compare else runs.overview)(baselines, settings, start), compare)
-        if ablation:
-            results += _gather(runs.ablate(dataset, settings, start), True)
-        if plot:
-            from facekin.pipeline.evaluation.plots import plot_curves
-
-            note("Refining at each cost of a wrong merge, for the plot")
-            curves = runs.curves(baselines, settings, start)
-            plot_curves(curves, settings.wrong_merge_cost, plot)
-            report["curves"] = {name: [asdict(point) for point in points] for name, points in curves.items()}
-
+    if out:
+        report.save(evaluation.as_json(), out)
     if as_json:
-        print_json(report | {"results": [result.as_json() for result in results]})
+        print_json(evaluation.as_json())
         return
-    say(_headline(report), "")
-    print_results(results)
-    if plot:
-        say(f"The plot is in {plot}.")
+    (_print_several if datasets[1:] else _print_one)(evaluation)
+    for what, path in (("The plot is", plot), ("The results are", out)):
+        if path:
+            say(f"{what} in {path}.")
 
 
-@contextmanager
-def _scanning(
-    config: Config, cache: Path | None, face_model: str | None, models: Path | None, workers: int | None
-) -> Iterator[tuple[Library, "Scan"]]:
-    """A library apart from the user's own, and the scan that fills it."""
-    from facekin.pipeline.cli.scan_progress import showing_progress
-    from facekin.pipeline.scan.model import chosen_model
-    from facekin.pipeline.scan.run import Scan
-
-    with (
-        TemporaryDirectory(prefix="facekin-") as scratch,
-        Library((cache or Path(scratch)) / "facekin-evaluation", create=True) as library,
-        showing_progress() as listener,
-    ):
-        model = chosen_model(library, config.face_model or FaceModel(), face_model, models)
-        yield library, Scan(model=model, settings=config.scan, workers=workers, listener=listener)
+def _print_one(evaluation: "Evaluation") -> None:
+    (outcome,) = evaluation.outcomes
+    say(_headline(outcome.data.summary()), "")
+    print_results(outcome.results)
+    if best := outcome.best_face_only:
+        say("", f"Best face-only: {best.method}, F {best.f:.3f}. Refined: F {outcome.refined.f:.3f}.")
 
 
-def _refuse(subject: str, **options: object) -> None:
-    for name in (name for name, value in options.items() if value):
-        raise UsageError(f"--{name.replace('_', '-')} does not go with {subject}")
+def _print_several(evaluation: "Evaluation") -> None:
+    print_rows(
+        [
+            {
+                "data": outcome.data.name,
+                "faces": len(outcome.data.faces),
+                "face_only_f": outcome.best_face_only and outcome.best_face_only.f,
+                **outcome.refined.as_json(),
+            }
+            for outcome in evaluation.outcomes
+        ],
+        ("data", "faces", "face_only_f", "precision", "recall", "f", "merges_left", "fused", "seconds"),
+    )
+    say("", f"Means over the {len(evaluation.outcomes)} datasets; counts and seconds are sums.", "")
+    print_rows(evaluation.means())
+    if gain := evaluation.gain():
+        say("", f"Refined against the best face-only method of each dataset: {gain_in_words(gain)}.")
 
 
-def _gather(results: Iterable["Result"], progress: bool) -> list["Result"]:
-    done = []
-    for result in results:
-        done.append(result)
-        if progress and not result.skipped:
-            note(f"Done: {result.method}, {result.stage}")
-    return done
-
-
-def _headline(report: dict[str, Any]) -> str:
-    faces = counted(report["faces"], "face")
-    if "people" not in report:
+def _headline(summary: dict[str, Any]) -> str:
+    faces = counted(summary["faces"], "face")
+    if "people" not in summary:
         return f"{faces}, with no labels: these measures describe the clusters, not whether they are right."
-    found = f" ({report['found']:.1%} of them detected)" if report["found"] < 1 else ""
-    people = counted(report["people"], "person", "people")
+    found = f" ({summary['found']:.1%} of them detected)" if summary["found"] < 1 else ""
+    people = counted(summary["people"], "person", "people")
     return (
-        f"{faces}; {report['labelled']:,} labelled{found}, of {people}. Precision, recall and F are B-cubed."
+        f"{faces}; {summary['labelled']:,} labelled{found}, of {people}. Precision, recall and F are B-cubed."
     )

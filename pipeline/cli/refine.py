@@ -23,10 +23,9 @@ from facekin.pipeline.cli.tabular import (
 )
 from facekin.pipeline.cli.terminal import note, print_json, say
 from facekin.pipeline.config import load_config
-from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 from facekin.pipeline.wording import counted
 
-SCORES = ("precision", "recall", "f", "pairwise_f", "merges_left", "fused")
+SCORES = ("method", "stage", "precision", "recall", "f", "pairwise_f", "merges_left", "fused")
 
 
 def refine(
@@ -63,7 +62,6 @@ def refine(
     as_json: JsonOption = False,
 ) -> None:
     """Group a table of faces by person; needs no library or face model."""
-    load_lightgbm_alone()
     from threadpoolctl import threadpool_limits
 
     from facekin.pipeline.evaluation.dataset import Dataset, Result

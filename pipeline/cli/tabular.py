@@ -1,6 +1,6 @@
 """What `refine`, `evaluate` and `train` share: their options, and how they print results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -50,9 +50,16 @@ DateOrderOption = Annotated[
 ]
 
 HEADINGS = {
+    "data": "data",
+    "method": "method",
+    "stage": "stage",
+    "datasets": "datasets",
+    "faces": "faces",
+    "face_only_f": "best face-only F",
     "precision": "precision",
     "recall": "recall",
     "f": "F",
+    "f_interval": "95% interval",
     "pairwise_precision": "pair P",
     "pairwise_recall": "pair R",
     "pairwise_f": "pair F",
@@ -89,6 +96,12 @@ def one_at_most(**options: object) -> None:
         raise UsageError(f"give {chosen[0]} or {chosen[1]}, not both")
 
 
+def refuse_with(subject: str, **options: object) -> None:
+    """Refuses any of the `options` that was given, as not going with `subject`."""
+    for name in (name for name, value in options.items() if value):
+        raise UsageError(f"{flag(name)} does not go with {subject}")
+
+
 def flag(parameter: str) -> str:
     return f"--{parameter.replace('_', '-')}"
 
@@ -106,19 +119,27 @@ class _Figure(float):
         return f"{self:.3f}"
 
 
-def print_results(results: Sequence["Result"], measures: Sequence[str] = tuple(HEADINGS)) -> None:
-    """One row for each result, with the measures that any of them has, and then the notes."""
-    rows: list[dict[str, Any]] = [result.as_json() for result in results if not result.skipped]
-    shown = [name for name in measures if any(row.get(name) is not None for row in rows)]
-    print_table(
-        ["method", "stage", *(HEADINGS[name] for name in shown)],
-        ([row["method"], row["stage"], *(_cell(row.get(name)) for name in shown)] for row in rows),
-    )
+def print_rows(rows: Sequence[Mapping[str, Any]], keys: Sequence[str] = tuple(HEADINGS)) -> None:
+    """A table with a column for each of `keys` that any row has."""
+    shown = [key for key in keys if any(row.get(key) is not None for row in rows)]
+    print_table([HEADINGS[key] for key in shown], ([_cell(row.get(key)) for key in shown] for row in rows))
+
+
+def print_results(results: Sequence["Result"], keys: Sequence[str] = tuple(HEADINGS)) -> None:
+    """A row for each result, and then its setting or why it was skipped."""
+    print_rows([result.as_json() for result in results if not result.skipped], keys)
     notes = [f"{each.method}, {each.setting}" for each in results if each.setting]
     notes += [f"{each.method} was skipped: {each.skipped}" for each in results if each.skipped]
     if notes:
         say("", *notes)
 
 
+def gain_in_words(gain: Mapping[str, Any]) -> str:
+    low, high = gain["f_interval"]
+    return f"F {gain['f']:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+
+
 def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return " to ".join(f"{end:.3f}" for end in value)
     return _Figure(value) if isinstance(value, float) else value

@@ -1,9 +1,9 @@
 """Faces to evaluate on, and one method's result on them."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from time import perf_counter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -43,6 +43,16 @@ class Dataset:
     truth: Ints | None = None
     missed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """The true codes of labelled faces that were not detected. They are scored as ungrouped."""
+    name: str = ""
+    base: Ints | None = None
+    """The user's own clusters to start from."""
+    face_model: str | None = None
+    """The model that embedded the faces, if facekin measured them."""
+
+    def take(self, rows: Ints, name: str) -> Self:
+        """These rows as a dataset of their own, without the missed faces."""
+        truth, base = (None if codes is None else codes[rows] for codes in (self.truth, self.base))
+        return replace(self, faces=self.faces.take(rows), truth=truth, missed=rows[:0], name=name, base=base)
 
     def score(self, labels: Ints) -> Scores | None:
         if self.truth is None:
@@ -62,6 +72,7 @@ class Dataset:
         )
 
     def summary(self) -> dict[str, Any]:
+        """The counts of faces, people and labelled faces, and the share of those that were detected."""
         if self.truth is None:
             return {"faces": len(self.faces)}
         found, missed = self.truth[self.truth >= 0], self.missed[self.missed >= 0]
@@ -74,5 +85,6 @@ class Dataset:
 
 
 def timed(job: Callable[..., T], *arguments: Any) -> tuple[T, float]:
+    """What `job` returns, and the seconds that it took."""
     start = perf_counter()
     return job(*arguments), perf_counter() - start

@@ -2,11 +2,13 @@ import importlib.util
 import json
 import shutil
 from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scipy.stats import ttest_1samp
 
 from facekin.pipeline.cli import main
 from facekin.pipeline.evaluation import runs
@@ -14,7 +16,7 @@ from facekin.pipeline.evaluation.dataset import Dataset
 from facekin.pipeline.evaluation.tuning import Baselines
 from facekin.pipeline.tables.faces import read_faces
 from refine.bases import BASES
-from refine.bases.baselines import BASELINES
+from refine.bases.baselines import BASELINES, USUAL_GATE
 from refine.settings import CUES
 from refine.simulate import simulate_album
 
@@ -28,12 +30,14 @@ SCORES = {
     "pairwise_f",
     "purity",
     "merges_left",
+    "fused",
 }
 
 
 @pytest.fixture
 def facekin(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("refine.evaluation.baselines.GATES", [USUAL_GATE])
     simulate_album(people=10, events=5).table().to_parquet("album.parquet")
 
     def run(line, status=0):
@@ -112,12 +116,48 @@ def test_a_config_can_ask_for_the_study(facekin, tmp_path):
         ("album.parquet --no-labels --plot p.png", 1, "needs labels"),
         ("album.parquet --study --compare", 2, "--compare does not go with the study"),
         ("album.parquet --labels l.csv", 2, "--labels does not go with a table"),
+        ("album.parquet --out album.parquet", 2, "must end in .json"),
+        ("album.parquet ./album.parquet", 2, "given twice"),
+        ("album.parquet b.parquet --study", 2, "one dataset"),
         ("nowhere", 1, "Cannot read nowhere"),
         (".", 1, "no photos"),
     ],
 )
 def test_mistakes_are_named(facekin, line, status, message):
     assert message in facekin(f"evaluate {line}", status)
+
+
+def test_several_datasets_give_a_mean_an_interval_and_a_record(facekin, tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "CURVE_COSTS", (0.125, 64))
+    albums = [simulate_album(people=6, events=2, seed=seed).table().assign(family=seed) for seed in range(3)]
+    pd.concat(albums).to_parquet("all.parquet")
+    text = facekin("evaluate all.parquet --album-column family --seed 7 --out r.json --plot pr.svg")
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert [each["faces"] for each in report["datasets"]] == list(map(len, albums))
+    assert (report["version"], report["seed"], report["settings"]["base"]) == (
+        version("facekin"),
+        7,
+        "dbscan",
+    )
+    means = {(row["method"], row["stage"]): row for row in report["mean"]}
+    base = [by_name(each)["dbscan", "base"] for each in report["datasets"]]
+    low, high = ttest_1samp([row["f"] for row in base], 0).confidence_interval()
+    assert means["dbscan", "base"]["f_interval"] == pytest.approx([max(low, 0), min(high, 1)])
+    assert means["dbscan", "base"]["merges_left"] == sum(row["merges_left"] for row in base)
+    best = means["best face-only", "face-only"]["f"]
+    assert best >= max(row["f"] for (_, stage), row in means.items() if stage == "face-only")
+    assert report["gain"]["f"] == pytest.approx(means["dbscan", "refined"]["f"] - best)
+    assert "95% interval" in text
+    assert "<!-- 0.125 -->" in (tmp_path / "pr.svg").read_text(encoding="utf-8")
+
+
+def test_folders_that_give_away_the_answer_are_no_evidence(facekin, monkeypatch):
+    seen, group_faces = [], runs.group_faces
+    monkeypatch.setattr(runs, "group_faces", lambda *given: seen.append(given[0]) or group_faces(*given))
+    table = simulate_album(people=6, events=1).table()
+    table.assign(photo=table.person + "/" + table.index.astype(str)).to_parquet("sorted.parquet")
+    facekin("evaluate sorted.parquet")
+    assert (seen[0].folder, seen[0].photo is None) == (None, False)
 
 
 def test_the_demo_says_it_is_simulated_and_improves(facekin):
