@@ -9,25 +9,27 @@ from facekin.pipeline.library import Library
 from facekin.pipeline.library.queries import exports
 
 _TYPES = {
-    **dict.fromkeys(("person", "width", "height"), "Int64"),
+    **dict.fromkeys(("face", "person", "width", "height"), "Int64"),
     **dict.fromkeys(("x", "y", "w", "h", "confidence", "second", "duration", "score"), "Float64"),
     **dict.fromkeys(("latitude", "longitude"), "Float64"),
 }
 
 
-def face_table(library: Library, *, vectors: bool = False) -> pd.DataFrame:
+def face_table(library: Library, *, vectors: bool = False, ids: bool = False) -> pd.DataFrame:
     """A row for each face in each file.
 
-    With `vectors` it is a table that `refine` takes: it has each picture once, with all that a grouping uses.
+    `ids` adds the column `face`. With `vectors` it is a table that `refine` takes: it has each picture
+    once, with all that a grouping uses.
     """
     with library.reading():
         columns = exports.face_columns(library, context=vectors)
+        faces = columns["face"] if ids else columns.pop("face")
         if not vectors:
             return _frame(columns)
         from facekin.pipeline.library.grouping.snapshot import take_snapshot
 
         snapshot = take_snapshot(library)
-    rows = snapshot.rows_of(columns.pop("face"))
+    rows = snapshot.rows_of(faces)
     table, rows = _frame(columns)[rows >= 0].reset_index(drop=True), rows[rows >= 0]
     for name, matrix in vars(snapshot.faces).items():
         if name != "box" and np.ndim(matrix) == 2:

@@ -192,6 +192,11 @@ def name_counts(names: Mapping[int, str]) -> str:
     return shown + (f" and {len(counts) - NAMES_SHOWN:,} more" if len(counts) > NAMES_SHOWN else "")
 
 
+def name_list(names: Iterable[str]) -> str:
+    """The distinct names, in order, with commas between."""
+    return ", ".join(sorted(set(names)))
+
+
 def sidecar_regions(path: str) -> list[Region] | None:
     try:
         return list(_xmp_tags(path).regions)

@@ -104,19 +104,19 @@ def present_names(library: Library, faces: Collection[int]) -> dict[int, str]:
     return dict(library.db.execute(query, (listed(faces),)))
 
 
-def imported_faces(library: Library, after: int) -> dict[int, list[int]]:
-    """For each person named by an import since the decision `after`, the faces that imports tie to them.
+def photos_of(library: Library, faces: Sequence[int]) -> list[int]:
+    """The id of each face's photo."""
+    photos = dict(library.db.execute("SELECT face, photo FROM members"))
+    return [photos[face] for face in faces]
 
-    People about whom the user has decided anything are left out.
-    """
+
+def imported_faces(library: Library, after: int) -> dict[int, list[int]]:
+    """For each person named by an import since the decision `after`, the faces that imports tie to them."""
     found: dict[int, list[int]] = {}
     for person, face in library.db.execute(
-        """WITH said AS (
-            SELECT person, decision, kind FROM decided_people JOIN decisions ON id = decision
-            WHERE undone IS NULL)
-        SELECT person, face FROM members WHERE decided_person = person AND person IN (
-            SELECT person FROM said WHERE decision > ?
-            EXCEPT SELECT person FROM said WHERE kind != 'import')""",
+        """WITH imports AS (SELECT id FROM decisions WHERE kind = 'import')
+        SELECT person, face FROM members WHERE decision IN imports AND person IN (
+            SELECT person FROM decided_people WHERE decision > ? AND decision IN imports)""",
         (after,),
     ):
         found.setdefault(person, []).append(face)

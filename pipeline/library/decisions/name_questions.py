@@ -43,14 +43,15 @@ def answer(library: Library, name: str, face: int | None) -> Decision | None:
         return actions.name_person(library, person, name)
 
 
-def put_questions(
-    library: Library, questions: Mapping[str, Sequence[int]], settled: Iterable[str] = ()
-) -> None:
-    """Replaces the open questions about these names, and drops those about the `settled` ones."""
+def drop_questions(library: Library, names: Iterable[str]) -> None:
+    """Removes the open questions about these names."""
+    library.db.executemany("DELETE FROM name_questions WHERE name = ? AND NOT declined", zip(names))
+
+
+def put_questions(library: Library, questions: Mapping[str, Sequence[int]]) -> None:
+    """Replaces the open questions about these names with ones about these faces' people."""
     with library.writing() as db:
-        db.executemany(
-            "DELETE FROM name_questions WHERE name = ? AND NOT declined", zip([*questions, *settled])
-        )
+        drop_questions(library, questions)
         db.executemany(
             "INSERT OR IGNORE INTO name_questions SELECT ?, id, 0 FROM faces WHERE id = ?",
             ((name, face) for name, faces in questions.items() for face in faces),

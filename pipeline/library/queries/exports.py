@@ -54,13 +54,13 @@ def face_columns(library: Library, *, context: bool = False) -> dict[str, list[A
     more = f""", score, iif(time_source = 'scanner', NULL, {_TAKEN_AT}) AS taken_at,
         {_UTC_OFFSET} AS utc_offset,
         nullif(trim(coalesce(make, '') || ' ' || coalesce(model, '')), '') AS camera,
-        latitude, longitude, faces.id AS face"""
+        latitude, longitude"""
     one_file = "AND counted AND path = (SELECT min(path) FROM locations WHERE photo = photos.id)"
     return _columns(
         library,
         f"""SELECT path AS photo, round(x, 1) AS x, round(y, 1) AS y, round(w, 1) AS w, round(h, 1) AS h,
             person, nullif(name, '') AS name, iif(person IS NULL, NULL, round(confidence, 4)) AS confidence,
-            round(second, 3) AS second {more if context else ""}
+            round(second, 3) AS second, members.face {more if context else ""}
         FROM locations JOIN photos ON photos.id = locations.photo
         JOIN faces ON faces.photo = photos.id {_MEMBER} LEFT JOIN people ON people.id = person
         WHERE verdict IS NOT 'not_a_face' {one_file if context else ""} ORDER BY path, second, x, y""",
