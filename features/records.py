@@ -23,6 +23,8 @@ VERSIONS = {
 
 Release 0.1.0 made version 1 of each kind but `figure`, `fingerprint` and `video`, which it lacked.
 """
+APPEARANCE_VERSION = 1
+"""That of the appearance vectors. They are made from the stored figures, so raising it needs no scan."""
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in upright pixels of the original."""

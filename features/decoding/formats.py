@@ -11,9 +11,11 @@ def _extensions(names: str) -> frozenset[str]:
     return frozenset(f".{name}" for name in names.split())
 
 
-PHOTO_EXTENSIONS = _extensions(
-    """jpg jpeg jpe jfif mpo png webp tif tiff heic heif hif avif jxl gif bmp
-    3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f"""
+RAW_EXTENSIONS = _extensions(
+    "3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f"
+)
+PHOTO_EXTENSIONS = RAW_EXTENSIONS | _extensions(
+    "jpg jpeg jpe jfif mpo png webp tif tiff heic heif hif avif jxl gif bmp"
 )
 VIDEO_EXTENSIONS = _extensions(
     """3g2 3gp 3gpp asf avi divx dv flv m2t m2ts m4v mkv mov mp mp4 mpe mpeg mpg mts mxf ogv qt rm rmvb

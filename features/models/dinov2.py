@@ -10,7 +10,7 @@ import simplejpeg
 
 from facekin.features.arrays import Floats
 
-APPEARANCE_VERSION, APPEARANCE_LENGTH = 1, 192
+APPEARANCE_LENGTH = 192
 SIZE = 84, 126
 """A figure's width and height in pixels: 6 by 9 of the network's patches."""
 ACROSS, ABOVE = 2.4, 0.9

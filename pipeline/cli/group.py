@@ -7,12 +7,12 @@ import typer
 from facekin.pipeline.cli.listing import print_people
 from facekin.pipeline.cli.options import Shared, library_command
 from facekin.pipeline.cli.terminal import note, say
-from facekin.pipeline.grouping.regroup import Extent, last_settings, regroup
+from facekin.pipeline.grouping.naming import apply_names
+from facekin.pipeline.grouping.regroup import Extent, regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.people import list_people
 from facekin.pipeline.library.queries.summary import counts
 from facekin.pipeline.wording import counted
-from refine.settings import Settings
 
 PEOPLE_SHOWN = 15
 
@@ -23,14 +23,36 @@ FullOption = Annotated[bool, typer.Option("--full", help="Group every face again
 def group(shared: Shared, full: FullOption = False) -> None:
     """Group the scanned faces into people."""
     with shared.open() as library:
-        group_and_show(shared, library, full)
+        describe_and_group(shared, library, full=full)
+        show_people(library)
 
 
-def group_and_show(shared: Shared, library: Library, full: bool) -> None:
-    if shared.config.group == Settings() != last_settings(library):
-        note("Going back to the default settings; to keep others, give --config each time.")
-    if regroup(library, shared.config.group, full, note, shared.workers, _starting) == "none":
-        note("Nothing new to group.")
+def describe_and_group(shared: Shared, library: Library, *, full: bool, quiet: bool = False) -> None:
+    """Describes the faces that need it, groups them, and names whom tags and portraits make clear."""
+    from facekin.pipeline.cli.scan_progress import showing_progress
+    from facekin.pipeline.scan.describing import describe
+    from facekin.pipeline.scan.model import chosen_model, remember_models
+
+    models = chosen_model(library, shared.config.face_model, folder=shared.models).folder
+    settings = shared.config.group if shared.configured else None
+    with showing_progress(quiet) as listener:
+
+        def starting(extent: Extent, faces: int) -> None:
+            listener.note(f"Grouping {counted(faces, 'face' if extent == 'whole' else 'new face')}...")
+
+        if describe(library, models, shared.workers, listener):
+            remember_models(library, models)
+        if regroup(library, settings, full, listener.note, shared.workers, starting) == "none":
+            listener.note("Nothing new to group.")
+    lines = apply_names(
+        library, lambda: regroup(library, settings, waiting=listener.note, workers=shared.workers)
+    )
+    if lines and not quiet:
+        say(*lines)
+
+
+def show_people(library: Library) -> None:
+    """Prints the library's counts and its largest people."""
     with library.reading():
         total, found = counts(library), list_people(library, limit=PEOPLE_SHOWN)
     if total.other_model_photos:
@@ -47,7 +69,3 @@ def group_and_show(shared: Shared, library: Library, full: bool) -> None:
         if total.people > len(found):
             say(f"and {total.people - len(found):,} more; `facekin people` lists everyone")
         say("", "Next: `facekin review` to name and correct them, or `facekin name PERSON NAME`.")
-
-
-def _starting(extent: Extent, faces: int) -> None:
-    note(f"Grouping {counted(faces, 'face' if extent == 'whole' else 'new face')}...")

@@ -8,6 +8,7 @@ COMMANDS = {
     "run": "run:run",
     "scan": "scan:scan",
     "group": "group:group",
+    "folders": "folders:folders",
     "people": "listing:people",
     "status": "listing:status",
     "review": "review:review",

@@ -1,7 +1,8 @@
-"""The `scan` command, which `run` shares."""
+"""The `scan` command, and what `run` shares with it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,15 +19,31 @@ if TYPE_CHECKING:
     from facekin.pipeline.scan.report import Report
 
 PhotosArgument = Annotated[
-    list[Path],
-    typer.Argument(metavar="PHOTOS...", readable=False, help="Folders of photos, or single photos."),
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PHOTOS...]",
+        readable=False,
+        help="Folders of photos, or single photos; by default, the folders scanned before.",
+    ),
 ]
 ExcludeOption = Annotated[
     list[str] | None,
     typer.Option(
         "--exclude",
         metavar="PATTERN",
-        help="Leave out a folder or file: a path, a name or a glob such as '*.png'. May be repeated.",
+        help="Leave out, from now on, a path, a name or a glob such as '*.png'. May be repeated.",
+    ),
+]
+IncludeOption = Annotated[
+    list[str] | None,
+    typer.Option("--include", metavar="PATTERN", help="Take back an earlier --exclude. May be repeated."),
+]
+VideosOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--videos/--no-videos",
+        show_default=False,
+        help="Scan videos, as at first, or leave them out from now on.",
     ),
 ]
 FaceModelOption = Annotated[
@@ -44,64 +61,86 @@ SchedulerOption = Annotated[
     ),
 ]
 RetryOption = Annotated[bool, typer.Option("--retry", help="Try again the files that failed before.")]
+QuietOption = Annotated[
+    bool, typer.Option("--quiet", help="Print only warnings and errors, and give way to a running scan.")
+]
 
 WARNINGS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of a scan."""
+
+    photos: Sequence[Path] | None
+    exclude: Sequence[str] | None
+    include: Sequence[str] | None
+    videos: bool | None
+    face_model: str | None
+    scheduler: str | None
+    retry: bool
+    quiet: bool
 
 
 @library_command
 def scan(
     shared: Shared,
-    photos: PhotosArgument,
+    photos: PhotosArgument = None,
     exclude: ExcludeOption = None,
+    include: IncludeOption = None,
+    videos: VideosOption = None,
     face_model: FaceModelOption = None,
     scheduler: SchedulerOption = None,
     retry: RetryOption = False,
+    quiet: QuietOption = False,
 ) -> None:
-    """Find and measure the faces in new and changed photos."""
-    with open_for_scan(shared, photos) as library:
-        scan_with_progress(shared, library, photos, exclude, face_model, scheduler, retry)
+    """Find and measure the faces in new and changed photos and videos."""
+    request = Request(photos, exclude, include, videos, face_model, scheduler, retry, quiet)
+    with opened_for(shared, request) as library:
+        scan_and_show(shared, library, request)
 
 
-def open_for_scan(shared: Shared, folders: Sequence[Path]) -> Library:
-    """Opens the library, but makes no new one for a mistyped folder."""
-    for folder in folders:
+@contextmanager
+def opened_for(shared: Shared, request: Request) -> Iterator[Library]:
+    """Opens the library, but makes no new one for a mistyped folder or for none."""
+    for folder in request.photos or ():
         if not shared.folder.exists() and not real_path(folder).exists():
             raise UserError(f"there is no folder or file {folder}")
-    return shared.open(create=True)
+    with shared.open(create=bool(request.photos)) as library:
+        # Scheduled runs must not pile up behind a long one, which is doing their work.
+        plain = not (request.photos or request.exclude or request.include) and request.videos is None
+        if request.quiet and plain and library.is_running("scan"):
+            raise typer.Exit
+        yield library
 
 
-def scan_with_progress(
-    shared: Shared,
-    library: Library,
-    folders: Sequence[Path],
-    exclude: Sequence[str] | None = None,
-    face_model: str | None = None,
-    scheduler: str | None = None,
-    retry: bool = False,
-) -> "Report":
+def scan_and_show(shared: Shared, library: Library, request: Request) -> None:
     """Scans, and prints what was done."""
     from facekin.pipeline.cli.scan_progress import showing_progress
+    from facekin.pipeline.scan.keeping_up import scan_and_remember, settings_of
     from facekin.pipeline.scan.model import chosen_model
     from facekin.pipeline.scan.run import Scan
 
-    model = chosen_model(library, shared.config.face_model, face_model, shared.models)
-    settings = replace(shared.config.scan, exclude=(*shared.config.scan.exclude, *(exclude or ())))
+    configured = shared.config.scan if shared.configured else None
     try:
-        with showing_progress() as listener:
-            report = Scan(
-                model=model,
-                settings=settings,
+        with showing_progress(request.quiet) as listener, library.lock("scan", listener.note):
+            job = Scan(
+                model=chosen_model(library, shared.config.face_model, request.face_model, shared.models),
+                settings=settings_of(
+                    library, configured, request.exclude or (), request.include or (), request.videos
+                ),
                 workers=shared.workers,
-                scheduler=scheduler,
-                retry=retry,
+                scheduler=request.scheduler,
+                retry=request.retry,
                 listener=listener,
-            ).run(library, folders)
+            )
+            report = scan_and_remember(library, job, request.photos or ())
     except KeyboardInterrupt:
         note("Stopped. What was scanned is kept; run the same command to resume.")
         raise
     note_warnings(report.warnings)
-    say(*_summary(report))
-    return report
+    if not request.quiet:
+        say(*summary(report))
 
 
 def note_warnings(warnings: Sequence[str]) -> None:
@@ -111,27 +150,39 @@ def note_warnings(warnings: Sequence[str]) -> None:
         note(f"... and {counted(more, 'more warning')}.")
 
 
-def _summary(report: "Report") -> list[str]:
-    done = [f"Scanned {counted(report.measured, 'photo')} and found {counted(report.faces, 'face')}"]
-    done += [f"{report.unchanged:,} unchanged"] if report.unchanged else []
-    done += [f"{report.recognised:,} moved or copied"] if report.recognised else []
-    lines = ["; ".join(done) + "."]
-    if report.names:
-        lines.append(f"Read {counted(report.names, 'name')} from XMP face regions.")
-    skipped = report.skipped
-    kinds = {
-        "unreadable file": skipped["failed"] + skipped["unreadable"],
-        "video": skipped["video"],
-        "cloud placeholder": skipped["placeholder"],
-        "forgotten photo": skipped["forgotten"],
+def summary(report: "Report") -> list[str]:
+    """The lines that say what a scan did."""
+    videos = f" and {counted(report.videos, 'video')}," if report.videos else ""
+    done = [f"Scanned {counted(report.measured, 'photo')}{videos} and found {counted(report.faces, 'face')}"]
+    others = {
+        "unchanged": report.unchanged,
+        "moved or copied": report.recognised,
+        "with new metadata only": report.retagged,
     }
-    if listed := ", ".join(counted(number, noun) for noun, number in kinds.items() if number):
-        lines.append(f"Not scanned: {listed}. `facekin status` gives the reasons.")
-    if report.missing:
-        lines.append(f"Missing: {counted(report.missing, 'photo')}, kept until you run `facekin prune`.")
-    if report.stale:
-        lines.append(
-            f"Still with the former face model: {counted(report.stale, 'photo')}, "
-            "left out of the grouping until a scan can read them."
-        )
-    return lines
+    lines = ["; ".join(done + [f"{number:,} {what}" for what, number in others.items() if number]) + "."]
+    lines += [f"Passed over {folder}, which is not there just now." for folder in report.passed_over]
+    lines += report.imports
+    skipped = report.skipped
+    kinds = [
+        (skipped["failed"] + skipped["unreadable"], "unreadable file"),
+        (skipped["unsupported"], "archive or image of another kind", "archives or images of other kinds"),
+        (skipped["hidden"], "folder marked .nomedia", "folders marked .nomedia"),
+        (skipped["video"], "video"),
+        (skipped["placeholder"], "cloud placeholder"),
+        (skipped["forgotten"], "forgotten photo"),
+    ]
+    reasons = "`facekin status` gives the reasons."
+    if listed := ", ".join(counted(number, *nouns) for number, *nouns in kinds if number):
+        lines.append(f"Not scanned: {listed}. {reasons}")
+    remarks = [
+        (report.incomplete, "file", f"Scanned only in part: {{}}. {reasons}"),
+        (report.versions, "photo", "Counted once, as a copy or an edit of another: {}."),
+        (report.forgotten_faces, "face", "Left out, as forgotten: {}."),
+        (report.missing, "photo", "Missing: {}, kept until you run `facekin prune`."),
+        (
+            report.other_model,
+            "photo",
+            "Still with the former face model: {}, left out of the grouping until a scan can read them.",
+        ),
+    ]
+    return lines + [text.format(counted(number, noun)) for number, noun, text in remarks if number]

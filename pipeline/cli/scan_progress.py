@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from facekin.pipeline.cli.terminal import note
-from facekin.pipeline.scan.run import Listener
+from facekin.pipeline.scan.report import Listener
 
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 5.0
@@ -36,17 +36,17 @@ class _Display(Listener):
         if self._is_due() or done == total:
             self._show(f"{_bar(done, total)} {done / 1e6:.1f}/{total / 1e6:.1f} MB  Downloading {name}")
 
-    def scanning(self, done: int, total: int) -> None:
+    def working(self, verb: str, things: str, done: int, total: int) -> None:
         if done == 0:
             self._samples.clear()
             self._samples.append((time.monotonic(), 0))
-            self._show(f"Scanning {_bar(0, total)} 0/{total:,}")
+            self._show(f"{verb} {_bar(0, total)} 0/{total:,} {things}")
         elif self._is_due() or done == total:
             self._samples.append((time.monotonic(), done))
             (then, before), (now, _) = self._samples[0], self._samples[-1]
             rate = (done - before) / max(now - then, 1e-6)
             left = timedelta(seconds=round((total - done) / rate))
-            self._show(f"Scanning {_bar(done, total)} {done:,}/{total:,}  {rate:.1f} photos/s  {left} left")
+            self._show(f"{verb} {_bar(done, total)} {done:,}/{total:,}  {rate:.1f} {things}/s  {left} left")
 
     def clear(self) -> None:
         if self._width:
@@ -66,14 +66,20 @@ class _Display(Listener):
             note(line)
 
 
+class _Quiet(Listener):
+    def warn(self, message: str) -> None:
+        note(message)
+
+
 def _bar(done: int, total: int, cells: int = 20) -> str:
     return f"[{'#' * (cells * done // max(total, 1)):-<{cells}}]"
 
 
 @contextmanager
-def showing_progress() -> Iterator[Listener]:
+def showing_progress(quiet: bool = False) -> Iterator[Listener]:
+    """A listener that shows progress or, if `quiet`, only warnings."""
     display = _Display()
     try:
-        yield display
+        yield _Quiet() if quiet else display
     finally:
         display.clear()

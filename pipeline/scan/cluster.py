@@ -9,6 +9,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Sequence
+from functools import partial
 from importlib.util import find_spec
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -16,7 +17,7 @@ from urllib.parse import urlsplit
 
 from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Outcome
-from facekin.pipeline.scan.pool import Lost
+from facekin.pipeline.scan.pool import Lost, tried
 
 CONNECT_SECONDS = 5
 NO_WORKERS_SECONDS = 60.0
@@ -27,7 +28,7 @@ LOST = Lost("reading it crashed or hung the cluster's worker")
 
 
 def is_private(address: str) -> bool:
-    """Dask has no passwords, so only this machine, or TLS with certificates both ways, keeps others out."""
+    """Whether the address is on this machine or uses TLS. Dask has no passwords to keep others out."""
     try:
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
         # Dask splits addresses its own way, so anything beyond a plain host and port is refused.
@@ -57,7 +58,7 @@ def check_scheduler(address: str) -> None:
 def run_on_cluster(
     address: str, examiner: Examiner, catalogue: Catalogue, jobs: Sequence[Job], timeout: float
 ) -> Generator[tuple[Job, Outcome | Looked | Lost], None, None]:
-    """Results as they finish."""
+    """Each job with its outcome, as they finish."""
     with _connect(address) as client:
         cluster = _Cluster(client, examiner, catalogue, timeout)
         suspects = []
@@ -66,9 +67,9 @@ def run_on_cluster(
                 suspects.append(job)
             else:
                 yield job, outcome
-        # Dask blames every job that a dying worker held, so each of those gets a hearing of its own.
+        # Dask blames every job that a dying worker held, so only a job's tries alone count against it.
         for job in suspects:
-            yield from cluster.run([job], 1)
+            yield job, tried(partial(cluster.run_alone, job))
 
 
 def _connect(address: str) -> Any:
@@ -132,6 +133,10 @@ class _Cluster:
                 continue
             yield running.pop(future.key), self._result(future)
 
+    def run_alone(self, job: Job) -> Outcome | Looked | Lost:
+        ((_, outcome),) = self.run([job], 1)
+        return outcome
+
     def _result(self, future: Any) -> Outcome | Looked | Lost:
         from concurrent.futures import CancelledError
 
@@ -157,7 +162,7 @@ class _Cluster:
             raise _disconnected() from error
 
     def _wait_for_workers(self) -> int:
-        """Returns their threads."""
+        """Waits until the cluster has workers, and returns how many threads they have."""
         deadline = time.monotonic() + NO_WORKERS_SECONDS
         while time.monotonic() < deadline:
             if self._client.status != "running":

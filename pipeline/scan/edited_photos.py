@@ -1,14 +1,14 @@
-"""Keeping a face's decisions when its photo is edited or embedded again."""
+"""Keeping a face's decisions when its photo is edited or measured again."""
 
 from collections.abc import Sequence
 
-from facekin.pipeline.areas import Area, match_areas, pair_best
+from facekin.pipeline.areas import Area, pair_best
 from facekin.pipeline.library import Library
-from facekin.pipeline.library.decisions.edited_photos import carry_over
+from facekin.pipeline.library.decisions.edited_photos import copy_decisions
 from facekin.pipeline.library.scanned import photos, xmp_names
 from facekin.pipeline.library.scanned.photos import MeasuredFace, StoredPhoto
+from facekin.pipeline.library.scanned.places import Place, match_places
 from facekin.pipeline.scan.examine import Measured
-from facekin.pipeline.scan.staying_forgotten import keep_forgotten
 
 SAME_SHOT = 0.75
 """Cosine. A face keeps more than this through a crop, turn or filter; two shots of a person seldom do."""
@@ -16,22 +16,21 @@ SAME_PLACE = 0.5
 """Enough for both the overlap and the cosine together: a face that was retouched but not moved."""
 
 
-def areas_of(library: Library, photo: StoredPhoto, *, decided_only: bool = False) -> list[Area]:
-    faces = [face for face in photos.faces_of(library, photo.id) if face.decided or not decided_only]
-    return [Area.of_box(face.box, photo.width, photo.height) for face in faces]
+def areas_of(library: Library, photo: StoredPhoto) -> list[Area]:
+    return [place.area for place in photos.places_of(library, photo)]
 
 
-def embed_again(library: Library, photo: StoredPhoto, measured: Measured) -> list[MeasuredFace] | None:
-    """Puts the new model's measurements under the old faces' ids, and returns the faces that are new.
+def update_faces(library: Library, photo: StoredPhoto, measured: Measured) -> list[MeasuredFace] | None:
+    """Puts new measurements under the old faces' ids, and returns the faces that are new.
 
     None, with nothing changed, if the user has marked a face since the worker was told which to keep.
     """
-    old, old_areas = photos.faces_of(library, photo.id), areas_of(library, photo)
+    old, places = photos.faces_of(library, photo.id), photos.places_of(library, photo)
     size = (measured.photo.width, measured.photo.height)
-    detected = match_areas(old_areas, [Area.of_box(face.box, *size) for face in measured.faces])
+    detected = match_places(places, [Place.of(face, *size) for face in measured.faces])
     updates = {old[i].id: measured.faces[j] for i, j in detected.items()}
     rest = [i for i, face in enumerate(old) if face.decided and i not in detected]
-    kept = match_areas([old_areas[i] for i in rest], [Area.of_box(f.box, *size) for f in measured.undetected])
+    kept = match_places([places[i] for i in rest], [Place.of(face, *size) for face in measured.undetected])
     if len(kept) < len(rest):
         return None
     updates |= {old[rest[i]].id: measured.undetected[j] for i, j in kept.items()}
@@ -43,29 +42,30 @@ def embed_again(library: Library, photo: StoredPhoto, measured: Measured) -> lis
 
 def follow_edit(
     library: Library, old: StoredPhoto, new: StoredPhoto, undetected: Sequence[MeasuredFace], *, moved: bool
-) -> None:
+) -> dict[int, int]:
     """Gives the new photo's faces what was decided about the same faces in the old one.
 
     A photo that was `moved` here may be another shot altogether, so its own decisions stand.
+    Returns the new id of each old face that was found again.
     """
     old_faces, new_faces = photos.faces_of(library, old.id), photos.faces_of(library, new.id)
-    old_areas = areas_of(library, old)
-    areas = areas_of(library, new) + [Area.of_box(face.box, new.width, new.height) for face in undetected]
-    if not (old_areas and areas):
+    old_places = photos.places_of(library, old)
+    places = photos.places_of(library, new) + [Place.of(face, new.width, new.height) for face in undetected]
+    if not (old_places and places):
         pairs = {}
     elif old.face_model != new.face_model:
         pairs = pair_best(
             (overlap, i, j)
-            for i, before in enumerate(old_areas)
-            for j, after in enumerate(areas)
+            for i, before in enumerate(old_places)
+            for j, after in enumerate(places)
             if (overlap := before.overlap(after)) >= SAME_PLACE
         )
     else:
         embeddings = photos.embeddings_of(library, new_faces) + [face.embedding for face in undetected]
         pairs = pair_best(
             (cosine + overlap + (j < len(new_faces)), i, j)
-            for i, j, cosine in _alike(photos.embeddings_of(library, old_faces), embeddings)
-            if (overlap := old_areas[i].overlap(areas[j])) >= SAME_PLACE
+            for i, j, cosine in alike(photos.embeddings_of(library, old_faces), embeddings, SAME_PLACE)
+            if (overlap := old_places[i].overlap(places[j])) >= SAME_PLACE
             or (cosine >= SAME_SHOT and j < len(new_faces))
         )
     successors = {}
@@ -75,15 +75,17 @@ def follow_edit(
             successors[old_faces[i].id] = photos.add_face(library, new.id, face, marked=old_faces[i].marked)
         elif not (moved and new_faces[j].decided):
             successors[old_faces[i].id] = new_faces[j].id
-    xmp_names.carry_tags(library, successors)
-    carry_over(library, successors)
-    if not moved:
-        keep_forgotten(library, old, new, successors)
+    xmp_names.copy_tags(library, successors)
+    copy_decisions(library, successors)
+    return successors
 
 
-def _alike(left: list[bytes], right: list[bytes]) -> list[tuple[int, int, float]]:
+def alike(left: list[bytes], right: list[bytes], least: float) -> list[tuple[int, int, float]]:
+    """(position in `left`, position in `right`, cosine) for the embeddings with at least that cosine."""
     import numpy as np
 
+    if not (left and right):
+        return []
     a, b = (np.frombuffer(b"".join(side), np.float32).reshape(len(side), -1) for side in (left, right))
     cosines = a @ b.T / np.maximum(np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)), 1e-12)
-    return [(i, j, float(cosines[i, j])) for i, j in np.argwhere(cosines >= SAME_PLACE).tolist()]
+    return [(i, j, float(cosines[i, j])) for i, j in np.argwhere(cosines >= least).tolist()]

@@ -1,6 +1,5 @@
 """What a scan leaves out."""
 
-import fnmatch
 import os
 import re
 import unicodedata
@@ -10,33 +9,30 @@ from pathlib import Path
 from facekin.pipeline.files import expanded, real_path
 
 CLUTTER = re.compile(
-    r"""\._.* | \.facekin.* | \.git | __MACOSX | \.AppleDouble
-    | @eaDir | \.@__thumb | \.thumbnails | .*\.lrdata
-    | \#recycle | \#snapshot | @Recycle | @Recently-Snapshot | \$RECYCLE\.BIN | System\ Volume\ Information
-    | \.Trash(?:es|-\d+)? | \.trashed-.* | \.dtrash | \.stversions""",
+    r"""\._.* | \.facekin.* | \.git | __MACOSX | \.AppleDouble | \.Spotlight-V100 | \.DocumentRevisions-V100
+    | @eaDir | \.@__thumb | \.thumbnails | System\ Volume\ Information
+    | \#recycle | @Recycle | \$RECYCLE\.BIN | \.Trash(?:es|-\d+)? | \.trashed-.* | \.dtrash | files_trashbin
+    | [.\#~]snapshots? | @Recently-Snapshot | @GMT[-+_]\d.* | \.zfs | Backups\.backupdb | \.MobileBackups
+    | \.st(?:versions|folder) | \.sync | \.SyncArchive | \.dropbox\.cache | \.tmp\.drive(?:down|up)load
+    | \.SynologyWorkingDirectory | files_versions""",
     re.I | re.X | re.S,
 )
-"""Thumbnails, bins and snapshots that systems and photo programs keep among the photos."""
-_APPLE_PREVIEWS = re.compile(r"\.photoslibrary/(?:resources|private|scopes)$", re.I)
+"""Thumbnails, bins, snapshots and sync programs' archives, which systems keep among the photos."""
 
 
 class Exclusions:
     def __init__(self, patterns: Iterable[str] = (), paths: Iterable[Path] = ()) -> None:
         """A pattern is a glob for a name or the end of a path, or a path as the user would type it."""
-        patterns = [pattern for pattern in patterns if pattern.strip()]
-        typed = list(map(expanded, patterns))
+        typed = [expanded(pattern) for pattern in patterns if pattern.strip()]
         self._paths = {str(real_path(path)) for path in (*paths, *typed)}
-        globs = [_comparable(str(path)) for path in typed]
-        literal = map(re.escape, globs)
-        either = "|".join([*map(_expression, globs), *literal])
-        self._pattern = re.compile(rf"(?:^|/)(?:{either})\Z", re.I | re.S) if globs else None
+        self._pattern = _expression([_comparable(str(path)) for path in typed]) if typed else None
 
     def covers(self, path: str, name: str) -> bool:
+        """Whether the file or folder `name` at `path` is itself left out, whatever lies above it."""
         return bool(
             CLUTTER.fullmatch(name)
             or path in self._paths
-            or (self._pattern and self._pattern.search(_comparable(path)))
-            or ("." not in name and _APPLE_PREVIEWS.search(_comparable(path)))
+            or (self._pattern and self._pattern.match(_comparable(path)))
         )
 
     def holds(self, real: Path) -> bool:
@@ -44,20 +40,23 @@ class Exclusions:
         return any(str(path) in self._paths for path in (real, *real.parents))
 
 
-def _expression(glob: str) -> str:
-    """Unlike in `fnmatch`, `*` stays within one name, or `temp*` would match all under a `temp` above."""
-    parts = re.split(r"(\*\*/|\*+|\?|\[!?[\w-]+\])", glob)
-    return "".join(
-        _wildcard(part) if position % 2 else re.escape(part) for position, part in enumerate(parts)
-    )
+def lasting(pattern: str) -> str:
+    """The pattern in a form that means the same from any working directory."""
+    typed, real = expanded(pattern), real_path(pattern)
+    leads_elsewhere = not typed.is_absolute() and real.exists() and real != Path.cwd() / typed
+    return str(real) if leads_elsewhere or not typed.parts else pattern
 
 
-def _wildcard(part: str) -> str:
-    if part.startswith("["):
-        return fnmatch.translate(part).removesuffix(r"\Z").removesuffix(r"\z")
-    return {"**/": "(?:.*/)?", "?": "[^/]"}.get(part, "[^/]*")
+def _expression(globs: list[str]) -> re.Pattern[str]:
+    """Matches a path that ends in one of `globs`, or in its very letters, as for `Trip [old]`."""
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.IGNORECASE | glob.FORCEUNIX
+    spellings = [each for text in globs for each in (text, glob.escape(text, unix=True))]
+    endings = [each if each.startswith("/") else f"**/{each}" for each in spellings]
+    return re.compile("|".join(glob.translate(endings, flags=flags, limit=0)[0]))
 
 
 def _comparable(path: str) -> str:
-    """macOS stores an accent as a character of its own, and nobody types it so."""
+    """The path with forward slashes and composed accents: macOS stores accents as separate characters."""
     return unicodedata.normalize("NFC", path.replace(os.sep, "/"))

@@ -16,7 +16,7 @@ PLACEHOLDER = Skipped("placeholder", "a cloud placeholder: make it available off
 
 
 def has_vanished(path: str) -> bool:
-    """Not merely out of reach, as on a failing drive or in a folder that may not be listed."""
+    """Whether the file is gone, and not merely out of reach, as on a failing drive or in a locked folder."""
     try:
         Path(path).stat()
     except OSError as error:
@@ -25,6 +25,7 @@ def has_vanished(path: str) -> bool:
 
 
 def is_under(roots: Sequence[Path]) -> Callable[[str], bool]:
+    """A quick test of whether a path is one of `roots` or lies within one."""
     exact = set(map(str, roots))
     prefixes = tuple(root.rstrip(os.sep) + os.sep for root in exact if not Path(root).is_file())
     return lambda path: path in exact or path.startswith(prefixes)
@@ -32,11 +33,14 @@ def is_under(roots: Sequence[Path]) -> Callable[[str], bool]:
 
 @dataclass
 class Plan:
+    """What a scan has to do; `survey` fills in the lists."""
+
     stored: Mapping[str, Location]
     others: dict[str, tuple[int, int]]
     stale: Collection[int]
-    """The photos that another model embedded."""
+    """The photos that another face model, or another version of some measurement, has measured."""
     retry: bool
+    videos: bool
     report: Report
     to_read: list[Found] = field(default_factory=list)
     new_sidecars: list[Found] = field(default_factory=list)
@@ -50,7 +54,7 @@ class Plan:
 
     def survey(self, roots: Sequence[Path], exclusions: Exclusions, tick: Callable[[int], None]) -> None:
         under = is_under(roots)
-        # A change of model covers the whole library, not only the folders named this time.
+        # Measuring again covers the whole library, not only the folders named this time.
         stale = (
             Path(path) for path, old in self.stored.items() if old.photo in self.stale and not under(path)
         )
@@ -71,7 +75,7 @@ class Plan:
         self.gone_others = list(filter(under, self.others.keys() - seen))
 
     def _consider(self, found: Found) -> bool:
-        """Returns whether there is such a file."""
+        """Puts the file on the list that it belongs on. Returns whether there is such a file."""
         old = self.stored.get(found.path)
         if old and old.photo and found.kind == "unreadable" and has_vanished(found.path):
             return False
@@ -80,32 +84,44 @@ class Plan:
         same = old is not None and (old.size, old.mtime_ns) == (found.size, found.mtime_ns)
         if found.kind == "placeholder":
             self._skip(found, PLACEHOLDER)
-        elif found.kind == "video":
-            self._skip(found, VIDEO)
-        elif found.kind == "unreadable":
-            self._skip(found, Skipped("unreadable", found.reason or "it cannot be read"))
+        elif found.kind in ("unreadable", "unsupported", "hidden"):
+            self._skip(found, Skipped(found.kind, found.reason or "it cannot be read"))
         elif old is None and found.kind == "unknown":
             self._sniff(found)
-        elif old is None or not same or old.photo in self.stale:
-            self.to_read.append(found)
+        elif old is None or not same or old.photo in self.stale or self._has_new_still(found):
+            self._read(found)
         elif old.photo:
             self.report.unchanged += 1
             if old.sidecars != found.sidecars:
                 self.new_sidecars.append(found)
         elif self._worth_another_try(found, old):
-            self.to_read.append(found)
+            self._read(found)
         else:
             self.report.skipped[old.status] += 1
         return True
 
+    def _has_new_still(self, found: Found) -> bool:
+        return found.still is not None and found.still not in self.stored
+
     def _worth_another_try(self, found: Found, old: Location) -> bool:
         if old.status == "unreadable":
             return os.access(found.path, os.R_OK)
-        return old.status == "placeholder" or (self.retry and old.status != "video")
+        if old.status == "video":
+            return self.videos
+        if old.still:
+            return has_vanished(os.fsdecode(old.still))
+        return self.retry or old.status in ("placeholder", "unsupported")
+
+    def _read(self, found: Found) -> None:
+        # Even with videos left out, a Live Photo's clip is paired with its still.
+        if found.kind == "video" and not (self.videos or found.still):
+            self._skip(found, VIDEO)
+        else:
+            self.to_read.append(found)
 
     def _skip(self, found: Found, skipped: Skipped) -> None:
         old = self.stored.get(found.path)
-        if old and old.photo and skipped is PLACEHOLDER:
+        if old and old.photo and skipped in (PLACEHOLDER, VIDEO):
             self.report.unchanged += 1
         elif old and old[1:5] == (found.size, found.mtime_ns, *skipped):
             self.report.skipped[skipped.status] += 1
@@ -113,6 +129,7 @@ class Plan:
             self.to_skip.append((found, skipped))
 
     def _sniff(self, found: Found) -> None:
+        """Tells a file with an unfamiliar name by its first bytes."""
         if self.others.get(found.path) == (found.size, found.mtime_ns):
             return
         try:
@@ -122,7 +139,5 @@ class Plan:
             return
         if kind is None:
             self.new_others.append((found.path, found.size, found.mtime_ns))
-        elif kind == "video":
-            self._skip(found, VIDEO)
         else:
-            self.to_read.append(found)
+            self._read(found._replace(kind="video") if kind == "video" else found)

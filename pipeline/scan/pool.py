@@ -23,7 +23,7 @@ ResultOut = TypeVar("ResultOut", covariant=True)
 Ask = Callable[[Any], Any]
 
 ATTEMPTS = 2
-"""A worker may die through no fault of its photo, for instance when memory runs short."""
+"""Tries for each job, here and on a cluster: a worker may die through no fault of its photo."""
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 """There is a worker per core, so thread pools inside them would only fight each other."""
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
@@ -38,7 +38,7 @@ class Task(Protocol[JobIn, ResultOut]):
     """Pickled once to each worker. An exception from it ends the whole run."""
 
     def start(self) -> None:
-        """What a worker does before its first job, so that trouble there is not blamed on a photo."""
+        """Prepares the worker before its first job, so that trouble here is not blamed on a photo."""
 
     def __call__(self, job: JobIn, ask: Ask, /) -> ResultOut: ...
 
@@ -54,6 +54,14 @@ CRASHED = Lost("reading it crashed the decoder")
 
 def hung(seconds: float) -> Lost:
     return Lost(f"reading it took more than {seconds:g} seconds")
+
+
+def tried(attempt: Callable[[], Result | Lost]) -> Result | Lost:
+    """The result of the first attempt that does not lose its worker, out of `ATTEMPTS`."""
+    for _ in range(ATTEMPTS - 1):
+        if not isinstance(result := attempt(), Lost):
+            return result
+    return attempt()
 
 
 def available_cores() -> int:
@@ -75,6 +83,7 @@ class Worker:
         )
 
     def request(self, message: Any, answer: Ask, timeout: float) -> Any:
+        """The worker's reply to `message`, or `Lost` if it dies or takes longer than `timeout`."""
         expired = threading.Event()
 
         def expire() -> None:
@@ -152,25 +161,30 @@ class LocalPool(Generic[Job, Result]):
                 return item
 
     def _feed(self) -> None:
+        """Gives jobs to one worker until there are none, replacing it whenever it is lost."""
         worker: Worker | None = None
+
+        def attempt() -> Any:
+            nonlocal worker
+            if worker not in self._workers and not self._stopping.is_set():
+                self._workers.add(worker := Worker())
+            if worker is None or self._stopping.is_set():
+                return CRASHED
+            result = self._request(worker, job)
+            if isinstance(result, Lost):
+                self._retire(worker)
+            return result
+
         try:
             while True:
                 job = self._jobs.get_nowait()
-                for attempt in range(1, ATTEMPTS + 1):
-                    if worker is None:
-                        self._workers.add(worker := Worker())
-                    if self._stopping.is_set():
-                        return
-                    result = self._attempt(worker, job)
-                    if self._stopping.is_set():
-                        return
-                    if not isinstance(result, Lost):
-                        break
-                    self._retire(worker)
-                    if not worker.started and attempt == ATTEMPTS:
-                        status = worker.process.returncode
-                        raise UserError(f"A worker process could not start (exit status {status}).")
-                    worker = None
+                result = tried(attempt)
+                if self._stopping.is_set():
+                    return
+                if worker and not worker.started:
+                    raise UserError(
+                        f"A worker process could not start (exit status {worker.process.returncode})."
+                    )
                 self._results.put((job, result))
         except Empty:
             pass
@@ -180,7 +194,7 @@ class LocalPool(Generic[Job, Result]):
             if worker:
                 self._retire(worker)
 
-    def _attempt(self, worker: Worker, job: Job) -> Any:
+    def _request(self, worker: Worker, job: Job) -> Any:
         if not worker.started:
             if lost := worker.request((self._task, self._timeout), self._answer, START_SECONDS):
                 return lost

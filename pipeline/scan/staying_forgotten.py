@@ -1,12 +1,22 @@
-"""Finds the forgotten faces in a photo's edited version, knowing only where they were before."""
+"""Keeps forgotten faces out of photos that were since edited, moved or copied.
+
+All that the library has of such a face is where it was, and a mosaic of a few colours.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from facekin.features.records import CaptureTime
 from facekin.pipeline.areas import Area, match_areas, pair_best
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.scanned import forgotten, photos
-from facekin.pipeline.library.scanned.photos import StoredPhoto
+from facekin.pipeline.library.scanned.photos import MeasuredFace, StoredPhoto
+from facekin.pipeline.library.scanned.places import Place, match_places
+
+if TYPE_CHECKING:
+    from facekin.features.appearance.mosaic import Mosaics
 
 SAME_FRAME = 0.5
 """The overlap that every remaining face has with its former self, unless the photo was cropped or turned."""
@@ -17,13 +27,91 @@ _Spot = tuple[float, float, float]
 """Centre and size in pixels."""
 
 
-def keep_forgotten(
+class Forgotten:
+    """The forgotten faces of a library, for the length of one scan, during which nobody can be forgotten."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._digests = forgotten.mosaics(library)
+
+    def remaining(self, photo: StoredPhoto, faces: Sequence[MeasuredFace]) -> list[MeasuredFace]:
+        """Those of a photo's new faces that are not where a face of the same file or pixels was forgotten."""
+        places = forgotten.places_in(self._library, photo.digest)
+        forgotten.remember(self._library, photo.digest, places)
+        gone = match_places([Place.of(face, photo.width, photo.height) for face in faces], places)
+        for position in gone:
+            forgotten.remember_mosaic(
+                self._library, photo.digest, faces[position].figure or faces[position].thumbnail
+            )
+        return [face for position, face in enumerate(faces) if position not in gone]
+
+    def erase_from(
+        self,
+        photo: StoredPhoto,
+        new: Collection[int],
+        former: StoredPhoto | None,
+        successors: Mapping[int, int],
+    ) -> None:
+        """Erases those of a photo's `new` faces that were forgotten in some other version of it.
+
+        `former` is the photo that its file held before. A face that succeeds one of those always stays.
+        """
+        library = self._library
+        for face in photos.faces_of(library, photo.id) if self._digests else ():
+            if (
+                face.id in new
+                and face.id not in successors.values()
+                and self._is_known(face.id, photo, former)
+            ):
+                forgotten.forget_faces(library, [face.id])
+                photos.drop_faces(library, [face.id])
+        if former:
+            _follow_places(library, former, photo, successors)
+
+    def _is_known(self, face: int, photo: StoredPhoto, former: StoredPhoto | None) -> bool:
+        """Whether the face matches a forgotten one: closely anywhere, or loosely in the same file."""
+        from facekin.features.appearance.mosaic import EDITED_SHOT, SAME_SHOT
+
+        picture, digests = photos.picture_of(self._library, face), list(self._digests.values())
+        close = set(self._mosaics.matching(picture, SAME_SHOT))
+        for row in self._mosaics.matching(picture, EDITED_SHOT) if former else close:
+            origin = photos.photo_by_digest(self._library, digests[row])
+            if (row in close or origin == former) and not (
+                origin and _other_moment(self._library, origin, photo)
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _mosaics(self) -> "Mosaics":
+        from facekin.features.appearance.mosaic import Mosaics
+
+        return Mosaics(list(self._digests))
+
+
+def _moments(library: Library, *pair: StoredPhoto) -> list[CaptureTime]:
+    """The cameras' times of two photos, or nothing unless both are known to the second."""
+    times = [photos.own_metadata(library, photo.id).time for photo in pair]
+    exact = [time for time in times if time and time.precision == "second"]
+    return exact if len(exact) == len(pair) else []
+
+
+def _other_moment(library: Library, one: StoredPhoto, other: StoredPhoto) -> bool:
+    return len({time.local for time in _moments(library, one, other)}) > 1
+
+
+def _follow_places(
     library: Library, old: StoredPhoto, new: StoredPhoto, successors: Mapping[int, int]
 ) -> None:
-    """Erases from `new` the faces forgotten in `old`, but never one that succeeds a face of `old`."""
-    places = forgotten.places_in(library, old.id)
-    if not places:
+    """Erases from `new` the faces that lie as the forgotten ones of `old` did among its other faces."""
+    known = forgotten.places_in(library, old.digest)
+    if not known:
         return
+    if old.duration is not None or new.duration is not None:
+        if old.duration == new.duration:
+            _erase_at(library, new, known, successors.values())
+        return
+    places = [place.area for place in known]
     before, after = _areas(library, old), _areas(library, new)
     landmarks = [(before[was], after.pop(now)) for was, now in successors.items()]
     newcomers = list(after.values())
@@ -38,18 +126,22 @@ def keep_forgotten(
         found = [newcomers[j] for j in pairs.values()]
         same_frame = all(was.overlap(now) >= SAME_FRAME for was, now in landmarks)
     else:
-        times = [photos.own_metadata(library, photo.id).time for photo in (old, new)]
-        dated = all(time and time.precision == "second" for time in times)
-        found = newcomers if dated and times[0] == times[1] and len(newcomers) <= len(places) else []
-        another_shot = bool(before) or (dated and times[0] != times[1])
+        moments = {time.local for time in _moments(library, old, new)}
+        found = newcomers if len(moments) == 1 and len(newcomers) <= len(places) else []
+        another_shot = bool(before) or len(moments) > 1
         same_frame = not another_shot or photos.look_the_same(library, old.id, new.id)
     if same_frame:
         # Also where nothing is detected now, since a closer look or another model may find the face.
         taken = match_areas(places, found + [now for _, now in landmarks])
         found = found + [place for i, place in enumerate(places) if i not in taken]
-    forgotten.remember(library, new.id, found)
-    ids = list(after)
-    photos.drop_faces(library, [ids[j] for j in match_areas(newcomers, found)])
+    _erase_at(library, new, [Place(*area) for area in found], successors.values())
+
+
+def _erase_at(library: Library, photo: StoredPhoto, places: Sequence[Place], spared: Collection[int]) -> None:
+    faces = [face for face in photos.faces_of(library, photo.id) if face.id not in spared]
+    matches = match_places([Place.of(face, photo.width, photo.height) for face in faces], places)
+    forgotten.remember(library, photo.digest, places)
+    photos.drop_faces(library, forgotten.forget_faces(library, [faces[position].id for position in matches]))
 
 
 def _areas(library: Library, photo: StoredPhoto) -> dict[int, Area]:
@@ -63,7 +155,10 @@ def _spot(area: Area, photo: StoredPhoto) -> _Spot:
 
 
 def _misfit(was: _Spot, now: _Spot, landmarks: Sequence[tuple[_Spot, _Spot]]) -> float:
-    """Its size and its distance from each other face are what a crop, turn or resize leaves in proportion."""
+    """How badly `now` fits `was`, as a log ratio.
+
+    It compares the size and the distance to each other face, which a crop or resize keeps in proportion.
+    """
     scale = math.log(sum(after[2] for _, after in landmarks) / sum(before[2] for before, _ in landmarks))
     lengths = [(was[2], now[2])]
     lengths += [

@@ -1,4 +1,4 @@
-"""Takes decisions from a photo to its edited version."""
+"""Copies decisions from a photo's faces to those of another version of it."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from facekin.pipeline.library.database import Library
 _PAIRS = "(SELECT CAST(key AS INTEGER) AS old, value AS new FROM json_each(?))"
 
 
-def carry_over(library: Library, faces: Mapping[int, int]) -> None:
+def copy_decisions(library: Library, faces: Mapping[int, int]) -> None:
     """Gives each new face its old face's person and decisions. The old faces keep theirs."""
     pairs = (json.dumps({int(old): int(new) for old, new in faces.items()}),)
     with library.writing() as db:
@@ -37,10 +37,17 @@ def carry_over(library: Library, faces: Mapping[int, int]) -> None:
                 AND coalesce(decision, 0) <= (SELECT coalesce(decision, 0) FROM members WHERE face = ?1)""",
             [(int(old), int(new)) for old, new in faces.items()],
         )
+        db.executemany("UPDATE members SET passed_on = face = ?1 WHERE face IN (?1, ?2)", faces.items())
 
 
 def reinstate(library: Library, photos: Iterable[int]) -> None:
     """Gives back the names that a grouping set aside while these photos were in no file."""
+    photos = list(photos)
+    library.db.executemany(
+        """UPDATE members SET passed_on = 0 WHERE face IN (SELECT id FROM faces WHERE photo = ?1)
+        AND passed_on AND (SELECT counted FROM photos WHERE id = ?1)""",
+        zip(photos),
+    )
     # The + keeps SQLite from walking every ungrouped face, through the index on person, for each photo.
     library.db.executemany(
         """UPDATE members SET person = decided_person WHERE +person IS NULL AND decided_person NOT NULL

@@ -114,16 +114,17 @@ def album(pooled, monkeypatch):
 
         def run(self, jobs):
             self.task.start()
-            for self.job in jobs:
-                pooled.current = Path(self.job.path).name
-                yield self.job, self.task(self.job, self.answer)
+            for job in jobs:
+                pooled.current = job
+                yield job, self.task(job, self.answer)
 
     def measure(self, *arguments):
-        pooled.measured.append(pooled.current)
+        pooled.measured.append(Path(pooled.current.path).name)
         return real(self, *arguments)
 
     real = Examiner.measure
     monkeypatch.setattr("facekin.pipeline.scan.run.LocalPool", InProcess)
+    monkeypatch.setattr("facekin.pipeline.scan.describing.LocalPool", InProcess)
     monkeypatch.setattr(Examiner, "measure", measure)
     return pooled
 

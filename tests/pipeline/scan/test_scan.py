@@ -43,7 +43,7 @@ def test_bad_files_are_recorded_with_a_reason_and_not_read_again(album, opened):
     (album.photos / "clip.jpg").write_bytes(b"\0\0\0\x18ftypmp42" + bytes(64))
     (album.photos / ".cloud.jpg.icloud").touch()
     summary = "Not scanned: 2 unreadable files, 2 videos, 1 cloud placeholder."
-    assert summary in album.scan().out
+    assert summary in album.scan("--no-videos").out
     assert album.statuses() == {
         "good.jpg": "ok",
         "empty.jpg": "failed",
@@ -173,7 +173,10 @@ def test_exclude_from_the_command_line_and_the_config(album):
     album.scan("--exclude", "*.png", "--config", config)
     assert album.statuses() == {"a.jpg": "ok"}
     album.scan("--exclude", "a.jpg")
+    assert album.statuses() == {"a.jpg": "ok"}, "exclusions are remembered, and remove nothing"
+    album.scan("--include", "*.png", "--include", "Memes/")
     assert album.statuses() == {"a.jpg": "ok", "b.png": "ok", "memes/c.jpg": "ok"}
+    assert "Excluded: a.jpg" in album.scan("--include", "memes", status=2).err
 
 
 def test_a_library_among_the_photos_is_not_scanned(album, make_photo):

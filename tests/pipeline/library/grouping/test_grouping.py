@@ -8,7 +8,7 @@ from facekin.pipeline.grouping import refining
 from facekin.pipeline.grouping.regroup import is_current, last_settings, regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import actions
-from facekin.pipeline.library.decisions.edited_photos import carry_over
+from facekin.pipeline.library.decisions.edited_photos import copy_decisions
 from facekin.pipeline.library.decisions.history import undo
 from facekin.pipeline.library.grouping.identities import identify
 from facekin.pipeline.library.grouping.snapshot import take_snapshot
@@ -116,7 +116,7 @@ def test_an_edited_photo_keeps_its_decisions_and_counts_once(album):
     actions.move_faces(library, album.ids("a0"), 2)
     old, new = album.add("a90").ids("a0", "a90")
     library.db.execute("DELETE FROM locations WHERE photo = (SELECT photo FROM faces WHERE id = ?)", (old,))
-    carry_over(library, {old: new})
+    copy_decisions(library, {old: new})
     regroup(library)
     assert (album.person("a0"), album.person("a90")) == (None, 2)
     assert [person.faces for person in list_people(library)] == [9, 9, 6, 5, 4]

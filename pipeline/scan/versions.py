@@ -1,0 +1,140 @@
+"""Finds the photos that are versions of one picture: resized, recompressed or edited, or RAW and JPEG.
+
+The frames of a burst are not.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import chain, combinations
+from pathlib import PurePath
+
+from facekin.features.appearance import fingerprint
+from facekin.features.appearance.mosaic import SAME_SHOT, Mosaics, mosaic
+from facekin.pipeline.areas import SAME_FACE_OVERLAP, pair_best
+from facekin.pipeline.library import Library
+from facekin.pipeline.library.scanned import fingerprints, photos
+from facekin.pipeline.library.scanned.fingerprints import Shot
+from facekin.pipeline.library.scanned.places import Place
+from facekin.pipeline.scan import edited_photos
+
+MOST_RIVALS = 30
+"""The most photos that one is compared with, so that a time-lapse or a stopped clock costs no more."""
+BURST_SECONDS = 60
+"""Cameras' times that differ by more than this may be one moment, dated anew by an editor."""
+SAME_FACE = 0.4
+"""The cosine that a face keeps in a poor copy. It must also lie in the same place."""
+IDENTICAL = 0.04
+"""The fingerprints' difference that recompressing stays under, and two frames hardly do."""
+
+_MARK = re.compile(r"(?:[-_ ]+[^\W\d_][^-_]*|[-_ ]*\(\d+\)|~\d+)$")
+"""What programs add to an edited copy's name, such as `-edited`, ` copy 2`, `(1)` or `~2`."""
+
+
+def find_versions(library: Library, face_model: str) -> None:
+    """Compares each newly measured photo with those it may be a version of, and stores the pairs."""
+    shots = fingerprints.shots(library, face_model, fingerprint.KEY_BYTES)
+    new = [row for row, shot in enumerate(shots) if not shot.compared]
+    pairs: dict[tuple[int, int], dict[int, int]] = {}
+    seen: set[tuple[int, int]] = set()
+    tries: Counter[int] = Counter()
+    for row, other in chain(_related(shots), fingerprint.candidate_pairs([s.key for s in shots], new)):
+        pair = (min(row, other), max(row, other))
+        a, b = shots[pair[0]], shots[pair[1]]
+        if tries[row] >= MOST_RIVALS or (a.compared and b.compared) or pair in seen or _other_moments(a, b):
+            continue
+        seen.add(pair)
+        tries[row] += 1
+        if (faces := _shared_faces(library, a, b)) is not None:
+            pairs[a.id, b.id] = faces
+    fingerprints.put_pairs(library, pairs, [shots[row].id for row in new])
+
+
+def _related(shots: Sequence[Shot]) -> Iterator[tuple[int, int]]:
+    """Pairs of rows that share their pixels, their moment or their name. A crop is found by these alone."""
+    groups: defaultdict[object, list[int]] = defaultdict(list)
+    for row, shot in enumerate(shots):
+        for key in (shot.pixels, _moment(shot), _family(shot)):
+            groups[key].append(row)
+    for key, rows in groups.items():
+        if key and len(rows) <= MOST_RIVALS:
+            yield from combinations(rows, 2)
+
+
+def _moment(shot: Shot) -> tuple[str, str | None] | None:
+    return (shot.taken_at, shot.camera) if shot.taken_at else None
+
+
+def _family(shot: Shot) -> tuple[PurePath, str]:
+    """The folder, and the name that the file had before it was edited. Apple's edit of IMG_1 is IMG_E1."""
+    path = PurePath(shot.path)
+    return path.parent, _MARK.sub("", re.sub(r"^img_e(?=\d)", "img_", path.stem.lower()))
+
+
+def _other_moments(a: Shot, b: Shot) -> bool:
+    """Whether the cameras' clocks say that these are two exposures."""
+    if a.pixels == b.pixels or not (a.taken_at and b.taken_at):
+        return False
+    if a.taken_at == b.taken_at:
+        return bool(a.subsecond and b.subsecond and a.subsecond.rstrip("0") != b.subsecond.rstrip("0"))
+    apart = abs(datetime.fromisoformat(a.taken_at) - datetime.fromisoformat(b.taken_at))
+    return apart.total_seconds() <= BURST_SECONDS or _same_size(a, b)
+
+
+def _same_size(a: Shot, b: Shot) -> bool:
+    return sorted((a.width, a.height)) == sorted((b.width, b.height))
+
+
+def _numbered_alike(a: Shot, b: Shot) -> bool:
+    """Whether the paths differ only in the digits of their names, as a camera's do."""
+    one, other = PurePath(a.path), PurePath(b.path)
+    return one.parent == other.parent and re.sub(r"\d+", "", one.name) == re.sub(r"\d+", "", other.name)
+
+
+def _shared_faces(library: Library, a: Shot, b: Shot) -> dict[int, int] | None:
+    """For each face of `a` that `b` shows too, its id there. None unless the two are one picture."""
+    match = fingerprint.match(*(fingerprints.fingerprint_of(library, shot.id) for shot in (a, b)))
+    one_moment = a.taken_at is not None and _moment(a) == _moment(b)
+    one_name = _family(a) == _family(b)
+    if a.pixels == b.pixels:
+        return _pair_faces(library, a, b, 1)
+    if _same_size(a, b) and _numbered_alike(a, b) and (a.camera or not match or match.difference > IDENTICAL):
+        return None
+    reshaped = not _same_size(a, b)
+    exact_moment = one_moment and bool(a.subsecond and b.subsecond)
+    if match and (match.is_copy or one_name or exact_moment or (one_moment and reshaped)):
+        return _pair_faces(library, a, b, match.orientation)
+    if not ((one_name or one_moment) and (reshaped or exact_moment or (one_name and one_moment))):
+        return None
+    # A crop or a heavy edit: only the faces can tell.
+    faces = _pair_faces(library, a, b, None)
+    if not faces or not (exact_moment or (one_name and one_moment) or _same_pixels(library, faces)):
+        return None
+    return faces
+
+
+def _pair_faces(library: Library, a: Shot, b: Shot, orientation: int | None) -> dict[int, int]:
+    """Pairs the faces by their embeddings and, given the turn from `a` to `b`, by their places."""
+    left, right = photos.faces_of(library, a.id), photos.faces_of(library, b.id)
+    embeddings = photos.embeddings_of(library, left), photos.embeddings_of(library, right)
+    scores = []
+    for i, j, cosine in edited_photos.alike(
+        *embeddings, SAME_FACE if orientation else edited_photos.SAME_SHOT
+    ):
+        here, there = Place.of(left[i], a.width, a.height).area, Place.of(right[j], b.width, b.height).area
+        overlap = here.upright(orientation or 1).overlap(there)
+        if not orientation or overlap >= SAME_FACE_OVERLAP:
+            scores.append((cosine + overlap, left[i].id, right[j].id))
+    return pair_best(scores)
+
+
+def _same_pixels(library: Library, faces: dict[int, int]) -> bool:
+    """Whether most of the pairs are one shot of a face, and not two shots of a person."""
+    same = [
+        Mosaics([mosaic(photos.picture_of(library, one))]).matching(
+            photos.picture_of(library, other), SAME_SHOT
+        )
+        for one, other in faces.items()
+    ]
+    return 2 * sum(map(bool, same)) > len(same)
