@@ -15,17 +15,17 @@ _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With `~` spelt out. `Path.expanduser` raises on a name such as `~draft`."""
+    """The path with `~` expanded. `Path.expanduser` raises on a name such as `~draft`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:
-    """Absolute, without `~` or links. `Path.resolve` raises on a loop of links."""
+    """The absolute path, without `~` or links. `Path.resolve` raises on a loop of links."""
     return Path(os.path.realpath(expanded(path)))
 
 
 def lying_within(paths: Iterable[bytes], folders: Sequence[Path]) -> list[bytes]:
-    """The paths in or at these resolved `folders`, as spelt or where their links lead."""
+    """The `paths` that lie in one of these resolved `folders`, directly or through symbolic links."""
     separator = os.sep.encode()
     prefixes = tuple(os.fsencode(folder).rstrip(separator) + separator for folder in folders)
     real_folder = functools.cache(os.path.realpath)

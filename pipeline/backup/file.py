@@ -3,51 +3,73 @@
 import json
 import math
 import os
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from facekin.pipeline.areas import Area
 from facekin.pipeline.errors import UserError
+from facekin.pipeline.files import replacing
 from facekin.pipeline.library.decisions.log import Verdict
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, Seconds
 from facekin.pipeline.library.names import clean_name
 
-MARK, FORMAT = "facekin_backup", 1
+MARK, FORMAT = "facekin_backup", 2
 LARGEST_FILE = 1 << 30
 """Bytes: several million decided faces."""
 
 T = TypeVar("T")
 
 
-def to_json(backup: Backup) -> bytes:
-    """One record a line, so that it can be read, searched and compared."""
+def write_backup(backup: Backup, path: Path) -> None:
+    """Writes one record a line, so that the file can be read, searched and compared. Only its owner may."""
     sections: dict[str, list[Any]] = {
-        "people": [{"id": id_, **person._asdict()} for id_, person in backup.people.items()],
+        "people": [
+            {"id": id_, "name": name, "ignored": ignored, **_present(born=born, cover=cover)}
+            for id_, (name, ignored, born, cover) in backup.people.items()
+        ],
         "photos": [
-            {"sha256": digest.hex(), "path": path, "size": size, "faces": [_brief(face) for face in faces]}
-            for digest, path, size, faces in backup.photos
+            {
+                "sha256": digest.hex(),
+                **_present(pixels=pixels and pixels.hex(), replaced=replaced),
+                "path": where,
+                "size": size,
+                "faces": [_present(**face._asdict() | {"area": _rounded(face.area)}) for face in faces],
+            }
+            for digest, where, size, faces, pixels, replaced in backup.photos
         ],
         "apart": backup.apart,
         "forgotten_faces": [
-            {"sha256": digest.hex(), "area": area} for digest, area in backup.forgotten_faces
+            _present(sha256=digest.hex(), area=area, seconds=seconds)
+            for digest, area, seconds in backup.forgotten_faces
         ],
         "forgotten_folders": [
-            {"path": path, "photos": [digest.hex() for digest in digests]}
-            for path, digests in backup.forgotten_folders.items()
+            {"path": folder, "photos": [digest.hex() for digest in digests]}
+            for folder, digests in backup.forgotten_folders.items()
         ],
+        "forgotten_mosaics": [
+            {"sha256": digest.hex(), "mosaic": mosaic.hex()} for mosaic, digest in backup.forgotten_mosaics
+        ],
+        "forgotten_names": [digest.hex() for digest in backup.forgotten_names],
     }
     encode = json.JSONEncoder(ensure_ascii=False).encode
     parts = (f'"{name}": [\n' + ",\n".join(map(encode, rows)) + "\n]" for name, rows in sections.items())
-    # The bytes of a path that are not UTF-8 become JSON escapes, and read back as the same bytes.
-    return (f'{{"{MARK}": {FORMAT},\n' + ",\n".join(parts) + "}\n").encode(errors="backslashreplace")
+    text = f'{{"{MARK}": {FORMAT},\n' + ",\n".join(parts) + "}\n"
+    with replacing(path, 0o600) as file:
+        # The bytes of a path that are not UTF-8 become JSON escapes, and read back as the same bytes.
+        file.write(text.encode(errors="backslashreplace"))
 
 
-def _brief(face: SavedFace) -> dict[str, Any]:
-    values = face._replace(area=Area(*(round(value, 6) for value in face.area)))._asdict()
+def _present(**values: object) -> dict[str, object]:
     return {key: value for key, value in values.items() if value}
 
 
+def _rounded(area: Area) -> list[float]:
+    return [round(value, 6) for value in area]
+
+
 def read_backup(path: Path) -> Backup:
+    """Raises `UserError`, naming the cause, for a file that is not a whole backup."""
     if path.stat().st_size > LARGEST_FILE:
         raise UserError(f"{path} is over 1 GB, so it is not a facekin backup")
     try:
@@ -69,27 +91,42 @@ def read_backup(path: Path) -> Backup:
 
 
 def _parsed(content: Any) -> Backup:
-    people = {
-        _typed(row["id"], int): SavedPerson(
-            clean_name(row["name"] or "") or None, _typed(row["ignored"], bool)
-        )
-        for row in content["people"]
-    }
-    photos = [
-        SavedPhoto(
-            bytes.fromhex(row["sha256"]),
-            _path(row["path"]),
-            (_typed(row["size"][0], int), _typed(row["size"][-1], int)) if row["size"] else (0, 0),
-            [_face(face, people) for face in row["faces"]],
-        )
-        for row in content["photos"]
-    ]
+    """Format 2 only adds to format 1, so whatever it added may be absent."""
+    people = {_typed(row["id"], int): _person(row) for row in content["people"]}
     return Backup(
         people,
-        photos,
+        [_photo(row, people) for row in content["photos"]],
         [(_typed(a, int), _typed(b, int)) for a, b in content["apart"]],
-        [(bytes.fromhex(row["sha256"]), _area(row["area"])) for row in content["forgotten_faces"]],
+        [
+            (bytes.fromhex(row["sha256"]), _area(row["area"]), _seconds(row))
+            for row in content["forgotten_faces"]
+        ],
         {_path(row["path"]): list(map(bytes.fromhex, row["photos"])) for row in content["forgotten_folders"]},
+        [
+            (bytes.fromhex(row["mosaic"]), bytes.fromhex(row["sha256"]))
+            for row in content.get("forgotten_mosaics", ())
+        ],
+        list(map(bytes.fromhex, content.get("forgotten_names", ()))),
+    )
+
+
+def _person(row: Any) -> SavedPerson:
+    return SavedPerson(
+        clean_name(row["name"] or "") or None,
+        _typed(row["ignored"], bool),
+        date.fromisoformat(row["born"]).isoformat() if row.get("born") else None,
+        _typed(row["cover"], int) if row.get("cover") else None,
+    )
+
+
+def _photo(row: Any, people: dict[int, SavedPerson]) -> SavedPhoto:
+    return SavedPhoto(
+        bytes.fromhex(row["sha256"]),
+        None if row["path"] is None else _path(row["path"]),
+        (_typed(row["size"][0], int), _typed(row["size"][-1], int)) if row["size"] else (0, 0),
+        [_face(face, people) for face in row["faces"]],
+        bytes.fromhex(row.get("pixels") or "") or None,
+        bool(row.get("replaced")),
     )
 
 
@@ -102,12 +139,21 @@ def _face(row: Any, people: dict[int, SavedPerson]) -> SavedFace:
     tags = {name: "written" if state == "written" else "read" for name, state in row.get("tags", {}).items()}
     for name in tags:
         name.encode()
-    return SavedFace(id_, _area(row["area"]), verdict, person, bool(row.get("marked")), tags)
+    return SavedFace(id_, _area(row["area"]), verdict, person, bool(row.get("marked")), tags, _seconds(row))
+
+
+def _seconds(row: Any) -> Seconds | None:
+    if not row.get("seconds"):
+        return None
+    seconds = Seconds(*map(float, row["seconds"]))
+    if not all(map(math.isfinite, seconds)):
+        raise ValueError(f"{row['seconds']} is not three times in a video")
+    return seconds
 
 
 def _area(values: Any) -> Area:
     area = Area(*map(float, values))
-    if not all(math.isfinite(value) and 0 <= value <= 1 for value in area):
+    if not all(0 <= value <= 1 for value in area):
         raise ValueError(f"the area {values} is not four numbers from 0 to 1")
     return area
 

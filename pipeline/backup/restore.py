@@ -4,14 +4,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from facekin.pipeline.areas import Area, match_areas
+from facekin.pipeline.areas import SAME_FACE_OVERLAP, Area, match_areas, pair_best
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import erasing, restoring
 from facekin.pipeline.library.decisions.log import Decision
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace
+from facekin.pipeline.library.decisions.restoring import Present
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, Seconds
 from facekin.pipeline.library.scanned.forgotten import erased, is_forgotten
 from facekin.pipeline.library.scanned.locations import paths_of
-from facekin.pipeline.library.scanned.photos import MeasuredFace, StoredPhoto, add_face, faces_of
+from facekin.pipeline.library.scanned.photos import MeasuredFace, add_face
+
+SAME_PLACE = 0.6
+"""The overlap that a face needs in a photo known only by its path, which may hold another picture by now."""
 
 
 class Restored(NamedTuple):
@@ -31,60 +35,93 @@ def restore(
     workers: int | None = None,
     force: bool = False,
 ) -> Restored:
+    """Erases what the backup had forgotten, then applies its decisions as one. It does not group."""
     gone = restoring.forget_again(library, backup, force)
     erasing.wipe_traces(library)
     found: dict[int, SavedFace] = {}
-    undetected: dict[StoredPhoto, list[SavedFace]] = {}
+    undetected: list[tuple[Present, list[SavedFace]]] = []
     with library.reading():
-        for saved in backup.photos:
-            if photo := restoring.find_photo(library, saved):
-                size, faces = (photo.width, photo.height), faces_of(library, photo.id)
-                here = [Area.of_box(face.box, *size) for face in faces]
-                matches = match_areas([face.area for face in saved.faces], here)
-                found |= {faces[j].id: saved.faces[i] for i, j in matches.items()}
-                if absent := _worth_measuring(library, photo, saved.faces, matches):
-                    undetected[photo] = absent
+        # Where a replaced photo and its replacement have the same pixels, the replacement's decisions win.
+        photos = sorted(backup.photos, key=lambda photo: not photo.replaced)
+        for saved, present in restoring.find_photos(library, photos):
+            matches = _match(saved.faces, present)
+            found |= {present.faces[j][0]: saved.faces[i] for i, j in matches.items()}
+            absent = [face for i, face in enumerate(saved.faces) if i not in matches]
+            if absent and present.measurable and not saved.replaced and (matches or not present.by_path):
+                undetected.append((present, absent))
+        undetected = _worth_measuring(library, undetected, {face.id for face in found.values()})
     measured = _measure(library, undetected, models, workers) if undetected else []
     with library.writing():
         for photo, saved_face, face in measured:
-            found[add_face(library, photo.id, face, marked=saved_face.marked)] = saved_face
+            found[add_face(library, photo, face, marked=saved_face.marked)] = saved_face
         decision = restoring.apply_backup(library, backup, found)
     applied = sum(face.verdict is not None for face in found.values())
     lacking, left_out = _absent(library, backup, {face.id for face in found.values()})
     return Restored(decision, applied, lacking - left_out, gone, left_out)
 
 
+def _match(faces: list[SavedFace], present: Present) -> dict[int, int]:
+    """For each position in `faces`, the position of the same face in the library's photo or video."""
+    least = SAME_PLACE if present.by_path else SAME_FACE_OVERLAP
+    return pair_best(
+        (overlap + together, i, j)
+        for i, face in enumerate(faces)
+        for j, (_, area, seconds) in enumerate(present.faces)
+        if (together := _shared_time(face.seconds, seconds)) and (overlap := face.area.overlap(area)) >= least
+    )
+
+
+def _shared_time(one: Seconds | None, other: Seconds | None) -> float:
+    """How much of their time in a video two faces share, from 0 to 1; 1 in a photo."""
+    if one is None or other is None:
+        return float(one == other)
+    shared = min(one.last, other.last) - max(one.first, other.first)
+    # One more second on both sides, so that a face seen in a single frame matches itself.
+    return 0 if shared < 0 else (shared + 1) / (max(one.last, other.last) - min(one.first, other.first) + 1)
+
+
 def _absent(library: Library, backup: Backup, found: set[int]) -> tuple[int, int]:
     """How many of the faces that are somebody's were not found, and how many of those are forgotten."""
-    absent = forgotten = 0
+    absent: set[int] = set()
+    forgotten: set[int] = set()
     for saved in backup.photos:
-        areas = [face.area for face in saved.faces if face.verdict == "person" and face.id not in found]
-        absent += len(areas)
-        if areas and is_forgotten(library, saved.digest):
-            forgotten += len(areas)
-        elif areas and all(saved.size):
-            forgotten += sum(erased(library, saved.digest, *saved.size, [a.box(*saved.size) for a in areas]))
-    return absent, forgotten
+        faces = [face for face in saved.faces if face.verdict == "person" and face.id not in found]
+        if faces and saved.path:
+            absent.update(face.id for face in faces)
+            if is_forgotten(library, saved.digest):
+                forgotten.update(face.id for face in faces)
+            elif all(saved.size):
+                kept = _not_forgotten(library, saved.digest, saved.size, faces)
+                forgotten.update(face.id for face in faces if face not in kept)
+    return len(absent), len(forgotten)
+
+
+def _not_forgotten(
+    library: Library, digest: bytes, size: tuple[int, int], faces: list[SavedFace]
+) -> list[SavedFace]:
+    gone = erased(library, digest, *size, [face.area.box(*size) for face in faces])
+    return [face for face, forgotten in zip(faces, gone, strict=True) if not forgotten]
 
 
 def _worth_measuring(
-    library: Library, photo: StoredPhoto, faces: list[SavedFace], matches: dict[int, int]
-) -> list[SavedFace]:
-    """Somebody's faces that the scan did not find: marked ones, or those that only another detector sees."""
-    absent = [face for i, face in enumerate(faces) if i not in matches and face.verdict == "person"]
-    if not absent:
-        return []
-    size = (photo.width, photo.height)
-    gone = erased(library, restoring.digest_of(library, photo.id), *size, [f.area.box(*size) for f in absent])
-    return [face for face, forgotten in zip(absent, gone, strict=True) if not forgotten]
+    library: Library, undetected: list[tuple[Present, list[SavedFace]]], found: set[int]
+) -> list[tuple[Present, list[SavedFace]]]:
+    """Keeps the faces that are somebody's, not forgotten, and not found in another version of the picture."""
+    worth = []
+    for present, faces in undetected:
+        wanted = [face for face in faces if face.verdict == "person" and face.id not in found]
+        if wanted := _not_forgotten(library, present.digest, present.size, wanted):
+            worth.append((present, wanted))
+    return worth
 
 
 def _measure(
     library: Library,
-    undetected: dict[StoredPhoto, list[SavedFace]],
+    undetected: list[tuple[Present, list[SavedFace]]],
     models: Path | None,
     workers: int | None,
-) -> list[tuple[StoredPhoto, SavedFace, MeasuredFace]]:
+) -> list[tuple[int, SavedFace, MeasuredFace]]:
+    """Measures faces that the scan did not find, such as marked ones. Returns each with its photo's id."""
     from facekin.features.models.files import prepare
     from facekin.pipeline.scan.examine import Examiner, Job, Measured
     from facekin.pipeline.scan.model import chosen_model
@@ -93,20 +130,18 @@ def _measure(
 
     model = chosen_model(library, folder=models)
     prepare(model)
-    photos = {
-        min(paths_of(library, photo.id), key=lambda location: location[1])[0]: photo
-        for photo in undetected
-        if photo.face_model == library.get("face_model")
+    by_path = {
+        min(paths_of(library, present.photo), key=lambda location: location[1])[0]: (present, faces)
+        for present, faces in undetected
     }
-    jobs = [Job(path, [face.area for face in undetected[photo]]) for path, photo in photos.items()]
+    jobs = [Job(path, [face.area for face in faces]) for path, (_, faces) in by_path.items()]
     pool = LocalPool(Examiner(model), lambda _: [], workers or available_cores(), ScanSettings().timeout)
     measured = []
     with closing(pool.run(jobs)) as results:
         for job, outcome in results:
-            photo = photos[job.path]
-            if isinstance(outcome, Measured) and outcome.digest == restoring.digest_of(library, photo.id):
+            present, saved = by_path[job.path]
+            if isinstance(outcome, Measured) and outcome.digest == present.digest:
                 faces = [*outcome.undetected, *outcome.faces]
-                areas = [Area.of_box(face.box, photo.width, photo.height) for face in faces]
-                matches = match_areas(job.keep, areas)
-                measured += [(photo, undetected[photo][i], faces[j]) for i, j in matches.items()]
+                matches = match_areas(job.keep, [Area.of_box(face.box, *present.size) for face in faces])
+                measured += [(present.photo, saved[i], faces[j]) for i, j in matches.items()]
     return measured

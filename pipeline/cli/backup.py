@@ -9,8 +9,10 @@ import typer
 from facekin.pipeline.cli.options import Shared, library_command
 from facekin.pipeline.cli.terminal import note, say
 from facekin.pipeline.errors import UsageError, UserError
-from facekin.pipeline.files import expanded, replacing
-from facekin.pipeline.grouping.regroup import regroup
+from facekin.pipeline.files import expanded
+from facekin.pipeline.grouping.regroup import ALWAYS_WHOLE_BELOW, regroup
+from facekin.pipeline.library.changes import changes, unplaced_faces
+from facekin.pipeline.library.queries.summary import counts
 from facekin.pipeline.wording import counted
 
 
@@ -24,7 +26,7 @@ def backup(
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it is an earlier backup.")] = False,
 ) -> None:
     """Write your decisions to one plain file."""
-    from facekin.pipeline.backup.file import read_backup, to_json
+    from facekin.pipeline.backup.file import read_backup, write_backup
     from facekin.pipeline.library.decisions.saving import collect_backup
 
     if file and out:
@@ -32,17 +34,22 @@ def backup(
     path = expanded(file or out or Path())
     if path.is_dir():
         path /= f"facekin-backup-{datetime.now():%Y-%m-%d-%H%M%S}.json"
+    earlier = None
     if path.exists():
         try:
-            read_backup(path)
+            earlier = read_backup(path)
         except UserError:
             raise UserError(f"{path} exists and is not a facekin backup; give another name") from None
         if not force:
             raise UserError(f"{path} is an earlier backup; give another name, or replace it with --force")
     with shared.open() as library:
         saved = collect_backup(library)
-    with replacing(path, 0o600) as output:
-        output.write(to_json(saved))
+        if earlier and earlier.decided_faces and not changes(library).decisions:
+            raise UserError(
+                f"nothing was ever decided in the library in {library.folder}, so {path} was kept. "
+                "To get its decisions back, use `facekin restore`"
+            )
+    write_backup(saved, path)
     names = counted(sum(person.name is not None for person in saved.people.values()), "name")
     say(f"Saved {names} and decisions about {counted(saved.decided_faces, 'face')} to {path}.")
 
@@ -61,8 +68,14 @@ def restore(
 
     saved = read_backup(expanded(file))
     with shared.open() as library, library.lock("scan"), library.lock("group", note):
+        requests = changes(library).whole_requests
         done = applying.restore(library, saved, shared.models, shared.workers, yes)
-        regroup(library, workers=shared.workers, starting=lambda *_: note("Grouping with the decisions..."))
+        # Decisions that agree with the grouping are in effect already, so a large library is spared one.
+        unsettled = changes(library).whole_requests != requests or unplaced_faces(library)
+        if unsettled or counts(library).faces < ALWAYS_WHOLE_BELOW:
+            regroup(
+                library, workers=shared.workers, starting=lambda *_: note("Grouping with the decisions...")
+            )
     if done.decision:
         say(f"{done.decision.text}. `facekin undo {done.decision.id}` takes it back.")
     else:

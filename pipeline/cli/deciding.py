@@ -1,10 +1,12 @@
 """The review page's main actions, for scripts."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from facekin.pipeline.cli.naming import add_portraits
 from facekin.pipeline.cli.options import JsonOption, Shared, library_command
 from facekin.pipeline.cli.terminal import print_json, print_table, say
 from facekin.pipeline.errors import UsageError, UserError
@@ -14,7 +16,7 @@ from facekin.pipeline.library.decisions.log import Decision
 from facekin.pipeline.library.face_lookup import Face, find_person_or_face
 from facekin.pipeline.library.names import name_key
 from facekin.pipeline.library.people import Person, find_person, get_person, person_named
-from facekin.pipeline.tables.dates import DateError, read_date
+from refine.tables.dates import DateError, read_date
 
 DECISIONS_SHOWN = 50
 
@@ -35,10 +37,19 @@ def name(
         bool, typer.Option("--merge", help="If someone has this name already, merge into them.")
     ] = False,
     only: Annotated[bool, typer.Option("--only", help="Name only the face given, not its person.")] = False,
+    portraits: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Name everyone shown in DIR/NAME.jpg or DIR/NAME/*, now or later."),
+    ] = None,
 ) -> None:
-    """Name a person."""
+    """Name a person, or many from their portraits."""
+    if portraits is not None:
+        if person is not None or merging or only:
+            raise UsageError("--portraits takes the names from the files, and goes with nothing else")
+        add_portraits(shared, portraits)
+        return
     if person is None or new_name is None:
-        raise UsageError("give a person and a name")
+        raise UsageError("give a person and a name, or --portraits DIR")
     with shared.open() as library, library.writing():
         found = find_person_or_face(library, person)
         if isinstance(found, Person):

@@ -2,21 +2,29 @@
 
 import os
 import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from facekin.pipeline.backup.automatic import back_up_now, erasing_backups
 from facekin.pipeline.cli.options import Shared, library_command
-from facekin.pipeline.cli.terminal import note, plain, say
+from facekin.pipeline.cli.terminal import note, say
 from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.files import real_path
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.changes import unplaced_faces
 from facekin.pipeline.library.decisions import erasing
+from facekin.pipeline.library.decisions.erasing import LostDecision
 from facekin.pipeline.library.people import find_person
 from facekin.pipeline.wording import counted
+
+LISTED = 20
+"""The files that a question lists."""
 
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
@@ -39,7 +47,7 @@ def forget(
     yes: YesOption = False,
 ) -> None:
     """Erase a person's or a folder's face data for good. The photos are not touched."""
-    if sum(given is not None for given in (target, person, folder, allow)) != 1:
+    if sum(each is not None for each in (target, person, folder, allow)) != 1:
         raise UsageError("give one person or one folder to forget")
     with shared.open() as library, library.lock("scan"), library.lock("group"):
         if allow is not None:
@@ -71,29 +79,48 @@ def _person_or_folder(library: Library, target: str) -> tuple[str | None, Path |
 
 
 def _forget_person(library: Library, text: str, yes: bool) -> None:
+    from facekin.pipeline.export.forgetting import find_traces
+
     who = find_person(library, text)
     if unplaced_faces(library):
         note("Grouping the newly scanned faces first, since some may be theirs.")
         regroup(library)
         who = find_person(library, f"#{who.id}")
-    _confirm(f"This erases {who.label}: {counted(who.faces, 'face')}, with the name and decisions.", yes)
-    with library.writing():
-        erasing.forget_faces(library, erasing.faces_to_forget(library, who.id))
-    erasing.wipe_traces(library)
+    traces = find_traces(library, erasing.faces_to_forget(library, who.id))
+    what = f"{who.label}: {counted(who.faces, 'face')}, with the name and decisions"
+    with _forgetting(library, what, traces.lines(), yes):
+        for problem in traces.clear():
+            note(problem)
+        with library.writing():
+            erasing.forget_faces(library, erasing.faces_to_forget(library, who.id))
     say(f"Erased {counted(who.faces, 'face')}. Later scans of those photos will leave them out.")
 
 
 def _forget_folder(library: Library, folder: Path, yes: bool) -> None:
-    lost = erasing.loss(library, erasing.paths_under(library, folder))
-    if not lost.files:
+    going = erasing.removal(library, [folder])
+    if not going.paths:
         raise UserError(f"the library has no photos in {folder}")
-    what = f"{counted(lost.faces, 'face')} in {counted(lost.photos, 'photo')}"
-    _confirm(f"This erases {what} under {folder}, with their decisions.", yes)
-    erasing.forget_folder(library, folder)
-    erasing.wipe_traces(library)
+    what = f"{counted(len(going.faces), 'face')} in {counted(len(going.photos + going.replaced), 'photo')}"
+    unplaced = [lost for lost in going.lost if lost.path is None]
+    with _forgetting(library, f"{what} under {folder}, with their decisions", _listed(unplaced), yes):
+        erasing.forget_folder(library, folder, going)
     say(f"Erased {what}. Later scans will leave out {folder}.")
-    if lost.copies_elsewhere:
-        say(f"Kept: {counted(lost.copies_elsewhere, 'photo')} with a copy in another folder.")
+    if going.copies_elsewhere:
+        say(f"Kept: {counted(going.copies_elsewhere, 'photo')} with a copy in another folder.")
+
+
+@contextmanager
+def _forgetting(library: Library, what: str, details: list[str], yes: bool) -> Iterator[None]:
+    """Asks first, and wipes every copy that the library's folder holds of what the block erases."""
+    if any(library.backups_folder.glob("*")):
+        details = [
+            *details,
+            f"The automatic backups in {library.backups_folder} are replaced with a new one.",
+        ]
+    _confirm(f"This erases {what}.", details, yes)
+    with erasing_backups(library):
+        yield
+    erasing.wipe_traces(library)
 
 
 @library_command
@@ -107,7 +134,7 @@ def prune(
     ] = False,
     yes: YesOption = False,
 ) -> None:
-    """Drop the photos whose files no longer exist."""
+    """Drop the photos whose files are gone or hold something else by now."""
     from facekin.pipeline.scan.plan import has_vanished
 
     with shared.open() as library, library.lock("scan"), library.lock("group"):
@@ -116,27 +143,41 @@ def prune(
         if within and not known:
             raise UserError(f"the library has no photos in {', '.join(map(str, within))}")
         missing = [path for path in known if has_vanished(os.fsdecode(path))]
-        lost = erasing.loss(library, missing)
-        what = f"{counted(lost.files, 'missing file')} and {counted(lost.faces, 'face')}"
+        going = erasing.removal(library, within, missing)
+        replaced = f", {counted(len(going.replaced), 'replaced photo')}" if going.replaced else ""
+        what = f"{counted(len(missing), 'missing file')}{replaced} and {counted(len(going.faces), 'face')}"
+        decided = f"your decisions about {len(going.lost):,} of those faces"
         if dry_run:
             say(*map(os.fsdecode, missing), f"Would drop {what}.")
+            if going.lost:
+                say(f"That would lose {decided}:", *_listed(going.lost, None))
             return
-        if lost.decided_faces:
-            _confirm(
-                f"This drops {what}, and your decisions about {lost.decided_faces:,} of those faces. If the "
-                "photos were moved, or their drive is not connected, scan them first.",
-                yes,
-            )
-        erasing.drop_files(library, missing)
+        if going.lost:
+            advice = "To keep them, first scan the photos where they are now, or repair or reconnect them."
+            _confirm(f"This drops {what}, and {decided}:", [*_listed(going.lost), advice], yes)
+            note(f"The decisions as they were are in {back_up_now(library)}.")
+        erasing.drop(library, going)
         erasing.wipe_traces(library)
-    say(f"Dropped {what}." if missing else "No file is missing.")
+    say(f"Dropped {what}." if missing or going.replaced else "No file is missing.")
 
 
-def _confirm(consequence: str, yes: bool) -> None:
+def _listed(lost: Sequence[LostDecision], limit: int | None = LISTED) -> list[str]:
+    """A line for each file, with the names that it would lose."""
+    names = defaultdict(list)
+    for path, name in lost:
+        names[path or "a photo that has since been replaced"].append(name or "no name")
+    lines = [f"  {path}: {', '.join(theirs)}" for path, theirs in sorted(names.items())]
+    if limit and len(lines) > limit:
+        lines[limit:] = [f"  and {len(lines) - limit:,} more; `facekin prune --dry-run` lists them"]
+    return lines
+
+
+def _confirm(consequence: str, details: Sequence[str], yes: bool) -> None:
+    note(consequence, *details)
     if yes:
         return
     try:
-        agreed = typer.confirm(plain(f"{consequence} It cannot be undone. Go on?"), err=True)
+        agreed = typer.confirm("It cannot be undone. Go on?", err=True)
     except typer.Abort:
         print(file=sys.stderr)
         raise UserError("nothing was erased. To go on without being asked, add --yes") from None

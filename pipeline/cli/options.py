@@ -5,11 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
+from types import TracebackType
 from typing import Annotated, Any, Concatenate
 
 import typer
 
+from facekin.pipeline.backup.automatic import keep_backup
+from facekin.pipeline.cli.terminal import note
 from facekin.pipeline.config import Config, load_config
+from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import expanded
 from facekin.pipeline.library import Library, default_folder
 
@@ -54,7 +58,20 @@ class Shared:
     """Whether `--config` was given."""
 
     def open(self, *, create: bool = False) -> Library:
-        return Library(self.folder, create=create)
+        return _CommandLibrary(self.folder, create=create)
+
+
+class _CommandLibrary(Library):
+    """A library that gets an automatic backup at the end of a command which changed it."""
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        try:
+            if error is None and self.db.total_changes:
+                keep_backup(self)
+        except (UserError, OSError) as trouble:
+            note(f"No automatic backup was made: {trouble}")
+        finally:
+            super().__exit__(kind, error, trace)
 
 
 def _shared(

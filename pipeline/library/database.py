@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.library import migrations
@@ -16,15 +16,15 @@ DATABASE = "library.sqlite"
 WRITER_WAIT = 60.0
 """Seconds to wait for another command's transaction; storing a million faces' grouping fits in it."""
 
-Job = Literal["create", "scan", "group"]
+Job = Literal["create", "scan", "group", "backup"]
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Tests membership of a list of any length, passed through `listed`."""
 
-_OWN_FILES = (".*", "create.lock", "scan.lock", "group.lock", f"{DATABASE}*", "backups", "search")
+_OWN_FILES = (".*", *(f"{job}.lock" for job in get_args(Job)), f"{DATABASE}*", "backups", "search")
 _DAMAGED = (
     f"it is damaged. Move {DATABASE} out of that folder and scan your photos again. Then `facekin restore` "
-    "brings back your decisions, from your own backup or from the newest in the library's `backups` folder"
+    "brings back your decisions, from your own backup or from one in the library's `backups` folder"
 )
 _TROUBLES = {
     "FULL": "the disk is full. Free some space and run the command again; nothing already stored was lost",
@@ -48,6 +48,7 @@ def default_folder() -> Path:
 
 
 def listed(ids: Iterable[int]) -> str:
+    """The parameter for `IN_LIST`."""
     return json.dumps([int(each) for each in ids])
 
 
@@ -109,6 +110,7 @@ class Library:
         return None if row is None else row[0]
 
     def column(self, query: str, *parameters: object) -> list[Any]:
+        """The first column of every row."""
         return [row[0] for row in self.db.execute(query, parameters)]
 
     def get(self, key: str) -> Any:
@@ -121,7 +123,7 @@ class Library:
 
     @contextmanager
     def lock(self, job: Job, waiting: Callable[[str], None] | None = None) -> Iterator[None]:
-        """Keeps other commands from the same job; the system frees it if the process dies.
+        """Holds the lock that keeps other commands from this job. The system frees it if the process dies.
 
         If it is taken, `waiting` is told so and the call waits; without `waiting` it raises `BusyError`.
         """
@@ -170,7 +172,7 @@ class Library:
         return self.search_folder / "measurements.bin"
 
     def drop_search_index(self) -> None:
-        """Its folder holds copies of embeddings, so it must go whenever any are erased or replaced."""
+        """Deletes the search folder. It holds copies of embeddings, so it goes when any are erased."""
         if self.search_folder.exists():
             shutil.rmtree(self.search_folder)
 

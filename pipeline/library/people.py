@@ -82,6 +82,7 @@ def faces_of(library: Library, person: int) -> list[int]:
 
 
 def new_person(library: Library) -> int:
+    """Adds a person with no faces, and returns their id."""
     person: int = library.column("INSERT INTO people DEFAULT VALUES RETURNING id")[0]
     return person
 
@@ -91,13 +92,12 @@ def recount(library: Library, people: Iterable[int | None]) -> None:
     library.db.execute(
         f"""UPDATE people SET
             (faces, photos, first_seen, last_seen) = (
-                SELECT count(*), count(DISTINCT photo), min(shot), max(shot) FROM (
-                    SELECT photo, iif(time_source = 'scanner', NULL, taken_at) AS shot
-                    FROM members JOIN photos ON photos.id = photo WHERE person = people.id)),
+                SELECT count(*), count(DISTINCT photo), min(shot_at), max(shot_at)
+                FROM members JOIN photos ON photos.id = photo WHERE person = people.id),
             best_face = coalesce(
-                (SELECT face FROM members WHERE face = people.cover AND person = people.id), (
-                SELECT face FROM members JOIN faces ON faces.id = face WHERE person = people.id
-                ORDER BY {MERIT} DESC LIMIT 1))
+                (SELECT face FROM members WHERE face = people.cover AND person = people.id),
+                (SELECT face FROM members JOIN faces ON faces.id = face WHERE person = people.id
+                    ORDER BY {MERIT} DESC LIMIT 1))
         WHERE id {IN_LIST}""",
         (listed({person for person in people if person is not None}),),
     )

@@ -103,7 +103,7 @@ def set_born(library: Library, person: int, born: date | None) -> Decision:
         if not (day or who.born):
             raise UserError(f"{who.label} has no birth date to remove")
         earlier = library.column(
-            """SELECT face FROM members JOIN photos ON photos.id = photo WHERE person = ?1 AND taken_at < ?2
+            """SELECT face FROM members JOIN photos ON photos.id = photo WHERE person = ?1 AND shot_at < ?2
             AND NOT EXISTS (SELECT 1 FROM decided_faces WHERE face = members.face AND picked AND person = ?1
                 AND decision IN (SELECT id FROM decisions WHERE undone IS NULL AND kind != 'restore'))""",
             person,

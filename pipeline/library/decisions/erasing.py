@@ -1,7 +1,7 @@
 """Removes face data for good: from the tables, the file's free pages, the write-ahead log and the index."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -10,22 +10,34 @@ from facekin.pipeline.areas import Area
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import lying_within
 from facekin.pipeline.library.database import IN_LIST, Library, listed
-from facekin.pipeline.library.decisions.log import ask_for_whole_grouping
+from facekin.pipeline.library.decisions.erasing_names import erase_names, with_merged
+from facekin.pipeline.library.decisions.log import UNDONE_MARKS, UNTIED_PEOPLE, ask_for_whole_grouping
 from facekin.pipeline.library.migrations import SAFETY_COPIES
-from facekin.pipeline.library.names import name_key
 from facekin.pipeline.library.people import recount
+from facekin.pipeline.library.scanned.photo_tags import forget_names
 
 _UNDER = "(path = ?1 OR substr(path, 1, length(?2)) = ?2)"
 _HOLDINGS = "SELECT path, photo FROM locations WHERE photo NOT NULL UNION ALL SELECT path, photo FROM damaged"
 
 
-class Loss(NamedTuple):
-    """What removing some files from the library would take with it."""
+class LostDecision(NamedTuple):
+    path: str | None
+    """Where the face's photo last was, if that is known."""
+    name: str | None
 
-    files: int
-    photos: int
-    faces: int
-    decided_faces: int
+
+class Removal(NamedTuple):
+    """Some files to take out of the library, and all that would go with them."""
+
+    paths: list[bytes]
+    photos: list[int]
+    """Those that no other file holds."""
+    replaced: list[int]
+    """Photos whose files hold something else by now."""
+    faces: list[int]
+    """Those of both kinds of photo."""
+    lost: list[LostDecision]
+    """One for each decided face that lives on in no other version of its picture."""
     copies_elsewhere: int
     """Photos that stay, since another file has the same content."""
 
@@ -36,50 +48,95 @@ def paths_under(library: Library, *folders: Path) -> list[bytes]:
     return lying_within(paths, folders) if folders else paths
 
 
-def loss(library: Library, paths: Sequence[bytes]) -> Loss:
-    leaving, staying = _photos_at(library, paths)
-    query = f"SELECT count(*), count(decision) FROM members WHERE photo {IN_LIST}"
-    faces, decided = library.db.execute(query, (listed(leaving),)).fetchone()
-    return Loss(len(paths), len(leaving), faces, decided, len(staying))
+def removal(library: Library, folders: Sequence[Path], paths: Sequence[bytes] | None = None) -> Removal:
+    """What would go with these `paths`, by default all within `folders`, and with the replaced photos there.
+
+    No folders means everywhere. A replaced photo whose path is not known counts as being in every folder.
+    """
+    replaced = library.db.execute(
+        """SELECT id, path FROM photos LEFT JOIN former_locations ON photo = id
+        WHERE NOT counted AND NOT located AND id NOT IN (SELECT photo FROM damaged)"""
+    ).fetchall()
+    within = {None, *lying_within([path for _, path in replaced if path], folders)}
+    return removal_of_files(
+        library,
+        paths_under(library, *folders) if paths is None else paths,
+        {photo: path for photo, path in replaced if path in within or not folders},
+    )
+
+
+def removal_of_files(
+    library: Library, paths: Sequence[bytes], replaced: Mapping[int, bytes | None] | None = None
+) -> Removal:
+    """What would go with these files, and with these `replaced` photos, which come with their last paths."""
+    chosen, here, elsewhere = set(paths), {}, set()
+    for path, photo in library.db.execute(_HOLDINGS) if paths else ():
+        if path in chosen:
+            here[photo] = path
+        else:
+            elsewhere.add(photo)
+    leaving = {photo: path for photo, path in here.items() if photo not in elsewhere}
+    last_paths = {**leaving, **(replaced or {})}
+    photos = listed(last_paths)
+    lost = library.db.execute(
+        f"""SELECT photo, name FROM members LEFT JOIN people ON id = coalesce(decided_person, person)
+        WHERE photo {IN_LIST} AND NOT passed_on AND (decision NOT NULL OR person IN ({UNTIED_PEOPLE}))
+            AND NOT EXISTS (SELECT 1 FROM faces WHERE same_as = face AND faces.photo NOT {IN_LIST})""",
+        (photos, photos),
+    )
+    return Removal(
+        list(paths),
+        list(leaving),
+        list(replaced or ()),
+        library.column(f"SELECT id FROM faces WHERE photo {IN_LIST}", photos),
+        [LostDecision(last_paths[photo] and os.fsdecode(last_paths[photo]), name) for photo, name in lost],
+        len(here) - len(leaving),
+    )
 
 
 def faces_to_forget(library: Library, person: int) -> list[int]:
-    """The person's faces, with those in earlier versions of edited photos."""
+    """The person's faces, with those in replaced photos and those whose marking was undone."""
     return library.column(
-        """SELECT face FROM members WHERE person = ?1 OR (
-            person IS NULL AND photo NOT IN (SELECT photo FROM locations WHERE photo NOT NULL)
-            AND coalesce(decided_person, cluster) IN (
-                SELECT ?1 UNION SELECT cluster FROM members WHERE person = ?1))""",
+        f"""WITH theirs AS (SELECT value FROM json_each(?2)
+            UNION SELECT id FROM members JOIN people ON id = cluster WHERE person = ?1 AND faces = 0)
+        SELECT face FROM members WHERE person = ?1
+        UNION SELECT face FROM faces JOIN members ON face = id
+            WHERE faces.photo IN (SELECT id FROM photos WHERE NOT counted)
+            AND person IS NULL AND same_as IS NULL AND iif(verdict IS NULL, cluster, decided_person) IN theirs
+        UNION SELECT face FROM decided_faces WHERE person IN theirs AND face IN ({UNDONE_MARKS})
+            AND (SELECT decision FROM members WHERE face = decided_faces.face) IS NULL""",
         person,
+        listed(with_merged(library, [person])),
     )
 
 
 def forget_faces(library: Library, faces: Sequence[int]) -> None:
     """Erases faces, keeping only where they were, so that a later scan leaves them out."""
-    with _erasing(library, faces):
-        rows = library.db.execute(
-            f"""SELECT digest, width, height, x, y, w, h FROM faces JOIN photos ON photos.id = photo
-            WHERE faces.id {IN_LIST}""",
-            (listed(faces),),
-        ).fetchall()
-        library.db.executemany(
-            "INSERT OR IGNORE INTO forgotten_faces VALUES (?, ?, ?, ?, ?)",
-            ((digest, *Area.of_box(box, width, height)) for digest, width, height, *box in rows),
-        )
+    with library.writing():
+        with _erasing(library, faces) as names:
+            rows = library.db.execute(
+                f"""SELECT digest, width, height, x, y, w, h FROM faces JOIN photos ON photos.id = photo
+                WHERE faces.id {IN_LIST}""",
+                (listed(faces),),
+            ).fetchall()
+            library.db.executemany(
+                "INSERT OR IGNORE INTO forgotten_faces VALUES (?, ?, ?, ?, ?)",
+                ((digest, *Area.of_box(box, width, height)) for digest, width, height, *box in rows),
+            )
+        forget_names(library, names)
 
 
-def forget_folder(library: Library, folder: Path) -> None:
+def forget_folder(library: Library, folder: Path, going: Removal) -> None:
     """Erases a folder's photos. Later scans leave out the folder, and those photos wherever they go."""
     with library.writing() as db:
-        paths = paths_under(library, folder)
         db.execute("INSERT OR IGNORE INTO forgotten_folders VALUES (?)", (os.fsencode(folder),))
         db.execute(
             f"INSERT OR IGNORE INTO forgotten_photos SELECT digest, ? FROM photos WHERE id {IN_LIST}",
-            (os.fsencode(folder), listed(_photos_at(library, paths)[0])),
+            (os.fsencode(folder), listed(going.photos)),
         )
         others = lying_within(library.column("SELECT path FROM other_files"), [folder])
         db.executemany("DELETE FROM other_files WHERE path = ?", zip(others))
-        drop_files(library, paths)
+        drop(library, going)
 
 
 def allow_folder(library: Library, folder: Path) -> None:
@@ -91,16 +148,14 @@ def allow_folder(library: Library, folder: Path) -> None:
         db.execute("DELETE FROM locations WHERE status = 'forgotten'")
 
 
-def drop_files(library: Library, paths: Sequence[bytes]) -> None:
-    """Removes files, and every photo that is then in no file, such as an edited one's old version."""
-    with library.writing() as db:
-        db.executemany("DELETE FROM locations WHERE path = ?", zip(paths))
-        photos = library.column(f"SELECT id FROM photos WHERE id NOT IN (SELECT photo FROM ({_HOLDINGS}))")
-        if paths or photos:
-            with _erasing(
-                library, library.column(f"SELECT id FROM faces WHERE photo {IN_LIST}", listed(photos))
-            ):
-                db.execute(f"DELETE FROM photos WHERE id {IN_LIST}", (listed(photos),))
+def drop(library: Library, going: Removal) -> None:
+    """Removes the files and photos, with their faces."""
+    if not (going.paths or going.replaced):
+        return
+    with _erasing(library, going.faces):
+        library.db.executemany("DELETE FROM locations WHERE path = ?", zip(going.paths))
+        library.db.execute(f"DELETE FROM photos WHERE id {IN_LIST}", (listed(going.photos + going.replaced),))
+        library.db.execute("DELETE FROM former_locations WHERE (SELECT located FROM photos WHERE id = photo)")
 
 
 def wipe_traces(library: Library) -> None:
@@ -121,62 +176,23 @@ def wipe_traces(library: Library) -> None:
 
 
 @contextmanager
-def _erasing(library: Library, faces: Sequence[int]) -> Iterator[None]:
+def _erasing(library: Library, faces: Sequence[int]) -> Iterator[list[str]]:
+    """Deletes `faces` after the block. The list that it yields then has the names that went with them."""
     with library.writing() as db:
         chosen = listed(faces)
         people = library.column(
             f"SELECT DISTINCT coalesce(person, decided_person) FROM members WHERE face {IN_LIST}", chosen
         )
-        yield
+        names: list[str] = []
+        yield names
         db.execute(f"DELETE FROM faces WHERE id {IN_LIST}", (chosen,))
         recount(library, people)
-        _erase_names(library, [person for person in people if person is not None])
+        names += erase_names(library, filter(None, people))
         if faces:
             ask_for_whole_grouping(library)
             library.set("calibration", None)
         library.set("unwiped", True)
         library.drop_search_index()
-
-
-def _erase_names(library: Library, people: Sequence[int]) -> None:
-    """Of those who have no face left, and of anyone who was merged into them."""
-    db = library.db
-    gone = listed(
-        library.column(
-            f"""WITH RECURSIVE gone (id) AS (
-                SELECT id FROM people WHERE id {IN_LIST} AND faces = 0
-                    AND id NOT IN (SELECT decided_person FROM members WHERE decided_person NOT NULL)
-                UNION SELECT person FROM decided_people JOIN gone ON held_as = gone.id
-                    JOIN people ON people.id = person WHERE faces = 0)
-            SELECT id FROM gone""",
-            listed(people),
-        )
-    )
-    db.execute(
-        f"""UPDATE decisions SET text = 'A decision that involved someone since erased'
-        WHERE id IN (SELECT decision FROM decided_people WHERE person {IN_LIST})""",
-        (gone,),
-    )
-    db.execute(f"DELETE FROM decided_people WHERE person {IN_LIST}", (gone,))
-    # An interrupted scan may still mean to look for a face under the name.
-    names = set(library.column(f"SELECT name_key FROM people WHERE id {IN_LIST}", gone))
-    sought = [name for name in library.column("SELECT DISTINCT name FROM sought") if name_key(name) in names]
-    db.executemany("DELETE FROM sought WHERE name = ?", zip(sought))
-    db.execute(f"UPDATE people SET name = NULL, name_key = NULL, ignored = 0 WHERE id {IN_LIST}", (gone,))
-    db.execute(
-        """DELETE FROM decisions WHERE NOT EXISTS (SELECT 1 FROM decided_faces WHERE decision = id)
-        AND NOT EXISTS (SELECT 1 FROM decided_people WHERE decision = id)"""
-    )
-
-
-def _photos_at(library: Library, paths: Sequence[bytes]) -> tuple[set[int], set[int]]:
-    """The photos that only these files hold, and those that other files hold too."""
-    chosen = set(paths)
-    here: set[int] = set()
-    elsewhere: set[int] = set()
-    for path, photo in library.db.execute(_HOLDINGS):
-        (here if path in chosen else elsewhere).add(photo)
-    return here - elsewhere, here & elsewhere
 
 
 def _prefix(folder: Path) -> tuple[bytes, bytes]:

@@ -22,6 +22,10 @@ UNDONE_MARKS = """SELECT face FROM decided_faces WHERE picked AND decision IN (
     SELECT id FROM decisions WHERE undone NOT NULL AND kind = 'mark')"""
 """SQL for the faces that the user marked in a decision that is now undone."""
 
+UNTIED_PEOPLE = """SELECT id FROM people WHERE (name NOT NULL OR ignored)
+    AND NOT EXISTS (SELECT 1 FROM members WHERE person = id AND decided_person = id)"""
+"""SQL for the named or ignored people whose decided faces are all gone; their other faces stand in."""
+
 ATTRIBUTES = ("name", "ignored", "born", "cover")
 """What a decision can say about a person: columns of both `decided_people` and `people`."""
 

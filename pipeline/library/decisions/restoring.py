@@ -2,32 +2,56 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from facekin.pipeline.areas import Area
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.decisions import erasing
 from facekin.pipeline.library.decisions.log import Decision, Verdict, ask_for_whole_grouping, deciding, settle
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, Seconds
 from facekin.pipeline.library.people import new_person, person_named
 from facekin.pipeline.library.scanned.forgotten import erased
-from facekin.pipeline.library.scanned.photos import StoredPhoto, faces_of, photo_by_digest, photo_by_id
+from facekin.pipeline.library.scanned.photos import faces_of, photo_by_digest
 from facekin.pipeline.wording import counted
 
 
-def find_photo(library: Library, saved: SavedPhoto) -> StoredPhoto | None:
-    """By content or, since tagging a file changes its bytes, by path and size."""
-    found = photo_by_digest(library, saved.digest)
-    if found and library.value("SELECT 1 FROM locations WHERE photo = ?", found.id):
-        return found
-    path = os.fsencode(saved.path)
-    found = photo_by_id(library, library.value("SELECT photo FROM locations WHERE path = ?", path))
-    return found if found and (found.width, found.height) == saved.size else None
+class Present(NamedTuple):
+    """What the library holds of a saved photo."""
+
+    photo: int
+    digest: bytes
+    size: tuple[int, int]
+    measurable: bool
+    """A face can be added: it is its picture's best version, no video, and of the present face model."""
+    by_path: bool
+    """Only its path and size match, so it may be another picture."""
+    faces: list[tuple[int, Area, Seconds | None]]
+    """With the id of the same face in the picture's best version."""
 
 
-def digest_of(library: Library, photo: int) -> bytes:
-    return bytes(library.value("SELECT digest FROM photos WHERE id = ?", photo))
+def find_photos(library: Library, photos: Sequence[SavedPhoto]) -> Iterator[tuple[SavedPhoto, Present]]:
+    """Finds each saved photo by its bytes, else by its pixels, else by its path and size."""
+    db, model = library.db, library.get("face_model")
+    query = """SELECT id, digest, width, height, counted AND duration IS NULL AND face_model = ? FROM photos
+        WHERE located AND """
+    faces = """SELECT coalesce(same_as, id), x, y, w, h, second, first_second, last_second FROM faces
+        WHERE photo = ?"""
+    for saved in photos:
+        rows = db.execute(query + "digest = ?", (model, saved.digest)).fetchall()
+        rows = rows or db.execute(query + "pixels = ?", (model, saved.pixels)).fetchall()
+        by_path = not rows
+        if by_path and saved.path and not saved.replaced:
+            at_path = "id = (SELECT photo FROM locations WHERE path = ?) AND (width, height) = (?, ?)"
+            rows = db.execute(query + at_path, (model, os.fsencode(saved.path), *saved.size)).fetchall()
+        for photo, digest, width, height, measurable in rows:
+            stored = [
+                (row[0], Area.of_box(row[1:5], width, height), None if row[5] is None else Seconds(*row[5:]))
+                for row in db.execute(faces, (photo,))
+            ]
+            yield saved, Present(photo, digest, (width, height), bool(measurable), by_path, stored)
 
 
 def forget_again(library: Library, backup: Backup, force: bool) -> int:
@@ -39,16 +63,20 @@ def forget_again(library: Library, backup: Backup, force: bool) -> int:
     with library.writing() as db:
         before, decided_before = library.value("SELECT count(*) FROM faces"), library.value(decided)
         for folder, digests in backup.forgotten_folders.items():
-            erasing.forget_folder(library, Path(folder))
+            erasing.forget_folder(library, Path(folder), erasing.removal(library, [Path(folder)]))
             rows = [(digest, os.fsencode(folder)) for digest in digests]
             db.executemany("INSERT OR IGNORE INTO forgotten_photos VALUES (?, ?)", rows)
         moved = "SELECT path FROM forgotten_photos JOIN photos USING (digest) JOIN locations ON photo = id"
         if paths := library.column(moved):
-            erasing.drop_files(library, paths)
-        areas = [(digest, *area) for digest, area in backup.forgotten_faces]
-        db.executemany("INSERT OR IGNORE INTO forgotten_faces VALUES (?, ?, ?, ?, ?)", areas)
+            erasing.drop(library, erasing.removal_of_files(library, paths))
+        for digest, area, seconds in backup.forgotten_faces:
+            table = "forgotten_video_faces" if seconds else "forgotten_faces"
+            row = (digest, *area, *(seconds or ()))
+            db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        db.executemany("INSERT OR IGNORE INTO forgotten_mosaics VALUES (?, ?)", backup.forgotten_mosaics)
+        db.executemany("INSERT OR IGNORE INTO forgotten_names VALUES (?)", zip(backup.forgotten_names))
         doomed = []
-        for digest in {digest for digest, _ in backup.forgotten_faces}:
+        for digest in {digest for digest, *_ in backup.forgotten_faces}:
             if photo := photo_by_digest(library, digest):
                 faces = faces_of(library, photo.id)
                 gone = erased(library, digest, photo.width, photo.height, [face.box for face in faces])
@@ -71,6 +99,7 @@ def apply_backup(library: Library, backup: Backup, faces: Mapping[int, SavedFace
         _restore_tags(library, faces)
         query = f"SELECT face, person, verdict, decided_person FROM members WHERE face {IN_LIST}"
         state = {row[0]: row[1:] for row in db.execute(query, (listed(faces),))}
+        face_of = {saved.id: face for face, saved in faces.items() if face in state}
         groups: defaultdict[tuple[Verdict, int | None], list[int]] = defaultdict(list)
         for face, saved in faces.items():
             if saved.verdict and face in state:
@@ -80,17 +109,17 @@ def apply_backup(library: Library, backup: Backup, faces: Mapping[int, SavedFace
         for (verdict, saved_id), members in sorted(groups.items(), key=lambda group: -len(group[1])):
             person = None
             if saved_id is not None:
-                wanted = backup.people[saved_id]
                 holders = [state[face][2] or state[face][0] for face in members]
-                person = _person_for(library, wanted, holders, taken)
+                person = _person_for(library, wanted := backup.people[saved_id], holders, taken)
                 taken.add(person)
-                query = "SELECT name, ignored FROM people WHERE id = ?"
-                if db.execute(query, (person,)).fetchone() != wanted:
+                now = _attributes(library, person)
+                cover = face_of.get(wanted.cover or 0)
+                wanted = wanted._replace(born=wanted.born or now.born, cover=cover or now.cover)
+                if wanted != now:
                     people[person] = wanted
             changing = [face for face in members if state[face][1:] != (verdict, person) or person in people]
             picks += [(changing, verdict, person)] if changing else []
-        now = {saved.id: face for face, saved in faces.items() if face in state}
-        pairs = {(now[a], now[b]) for a, b in backup.apart if a in now and b in now}
+        pairs = {(face_of[a], face_of[b]) for a, b in backup.apart if a in face_of and b in face_of}
         pairs -= set(db.execute("SELECT a, b FROM apart"))
         if not (picks or pairs):
             return None
@@ -101,29 +130,41 @@ def apply_backup(library: Library, backup: Backup, faces: Mapping[int, SavedFace
             for person, wanted in people.items():
                 entry.name(person, wanted.name or "")
                 entry.ignore(person, wanted.ignored)
+                if wanted.born:
+                    entry.set_born(person, wanted.born)
+                if wanted.cover:
+                    entry.set_cover(person, wanted.cover)
             entry.keep_apart(pairs)
-        ask_for_whole_grouping(library)
+        moved = any(state[face][0] != person for chosen, _, person in picks for face in chosen)
+        if moved or any(wanted.born for wanted in people.values()):
+            ask_for_whole_grouping(library)
     return entry.decision
+
+
+def _attributes(library: Library, person: int) -> SavedPerson:
+    query = "SELECT name, ignored, born, cover FROM people WHERE id = ?"
+    return SavedPerson(*library.db.execute(query, (person,)).fetchone())
 
 
 def _person_for(
     library: Library, saved: SavedPerson, holders: Sequence[int | None], taken: set[int | None]
 ) -> int:
-    """The one with that name, else the nameless one who has most of the faces, else a new one."""
+    """The person with that name, else the nameless one who has most of the faces, else a new one."""
     if saved.name and (named := person_named(library, saved.name)):
         return named.id
     for holder, _ in Counter(holders).most_common():
         if holder is not None and holder not in taken:
-            name, ignored = library.db.execute(
-                "SELECT name, ignored FROM people WHERE id = ?", (holder,)
-            ).fetchone()
-            if name is None and (saved.ignored or not ignored):
+            now = _attributes(library, holder)
+            if now.name is None and (saved.ignored or not now.ignored):
                 return holder
     return new_person(library)
 
 
 def _restore_tags(library: Library, faces: Mapping[int, SavedFace]) -> None:
-    """A scan of the rebuilt library has read every name in the files again, even those the user took back."""
+    """Records which names have travelled in XMP, and withdraws imports that the user had undone.
+
+    The scan of a rebuilt library has imported every name in the files again, those included.
+    """
     db, declined = library.db, []
     for face, saved in faces.items():
         if not saved.tags:

@@ -1,50 +1,77 @@
-"""The decisions that stand, as a backup."""
+"""Collects the decisions that stand, for a backup."""
 
 import os
 from collections import defaultdict
 
 from facekin.pipeline.areas import Area
 from facekin.pipeline.library.database import Library
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto
+from facekin.pipeline.library.decisions.log import UNTIED_PEOPLE
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, Seconds
 
 
 def collect_backup(library: Library) -> Backup:
-    backup = Backup()
     with library.reading() as db:
-        tags: defaultdict[int, dict[str, str]] = defaultdict(dict)
-        for face, name, state in db.execute("SELECT face, name, state FROM tags WHERE state != 'waiting'"):
-            tags[face][name] = state
-        people = {
-            id_: SavedPerson(name, bool(ignored))
-            for id_, name, ignored in db.execute("SELECT id, name, ignored FROM people")
-        }
-        # If the photos that a name was given on are gone, the faces that joined later carry it.
-        rows = db.execute(
-            """WITH untied AS (SELECT id FROM people WHERE (name NOT NULL OR ignored)
-                AND NOT EXISTS (SELECT 1 FROM members WHERE person = id AND decided_person = id))
-            SELECT digest, width, height,
-                coalesce((SELECT min(path) FROM locations WHERE locations.photo = photos.id),
-                    (SELECT min(path) FROM damaged WHERE damaged.photo = photos.id)) AS path,
-                face, marked, iif(person IN untied, 'person', verdict),
-                iif(person IN untied, person, decided_person), x, y, w, h
-            FROM members CROSS JOIN faces ON faces.id = face CROSS JOIN photos ON photos.id = faces.photo
-            WHERE (verdict NOT NULL OR person IN untied OR face IN (SELECT face FROM tags)
-                OR face IN (SELECT a FROM apart UNION SELECT b FROM apart)) AND path NOT NULL
-            ORDER BY path, x, y"""
+        photos = _decided_photos(library)
+        present = {face.person for photo in photos for face in photo.faces}
+        people = db.execute("SELECT id, name, ignored, born, cover FROM people ORDER BY id")
+        return Backup(
+            {
+                id_: SavedPerson(name, bool(hidden), *rest)
+                for id_, name, hidden, *rest in people
+                if id_ in present
+            },
+            photos,
+            db.execute("SELECT DISTINCT a, b FROM apart ORDER BY a, b").fetchall(),
+            [
+                (row[0], Area(*row[1:5]), Seconds(*row[5:]) if row[5:] else None)
+                for table in ("forgotten_faces", "forgotten_video_faces")
+                for row in db.execute(f"SELECT * FROM {table}")
+            ],
+            {
+                os.fsdecode(folder): library.column(
+                    "SELECT digest FROM forgotten_photos WHERE folder = ?", folder
+                )
+                for folder in library.column("SELECT path FROM forgotten_folders")
+            },
+            db.execute("SELECT mosaic, digest FROM forgotten_mosaics").fetchall(),
+            library.column("SELECT digest FROM forgotten_names"),
         )
-        for digest, width, height, path, face, marked, verdict, person, *box in rows:
-            if not backup.photos or backup.photos[-1].digest != digest:
-                backup.photos.append(SavedPhoto(digest, os.fsdecode(path), (width, height), []))
-            area = Area.of_box(box, width, height)
-            backup.photos[-1].faces.append(SavedFace(face, area, verdict, person, bool(marked), tags[face]))
-            if person is not None:
-                backup.people[person] = people[person]
-        backup.people = dict(sorted(backup.people.items()))
-        backup.apart = db.execute("SELECT DISTINCT a, b FROM apart ORDER BY a, b").fetchall()
-        backup.forgotten_faces = [
-            (row[0], Area(*row[1:])) for row in db.execute("SELECT * FROM forgotten_faces")
-        ]
-        for folder in library.column("SELECT path FROM forgotten_folders"):
-            digests = library.column("SELECT digest FROM forgotten_photos WHERE folder = ?", folder)
-            backup.forgotten_folders[os.fsdecode(folder)] = digests
-    return backup
+
+
+def _decided_photos(library: Library) -> list[SavedPhoto]:
+    """Every version of each picture with a decided face; replaced ones only if no other has the decision."""
+    tags: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    for face, name, state in library.db.execute(
+        "SELECT face, name, state FROM tags WHERE state != 'waiting'"
+    ):
+        tags[face][name] = state
+    rows = library.db.execute(
+        f"""WITH untied AS ({UNTIED_PEOPLE}), decided AS (
+            SELECT face, iif(person IN untied, 'person', verdict) AS verdict,
+                iif(person IN untied, person, decided_person) AS person, passed_on
+            FROM members WHERE decision NOT NULL OR person IN untied OR face IN (SELECT face FROM tags)
+                OR face IN (SELECT a FROM apart UNION SELECT b FROM apart)
+        ), copies AS (
+            SELECT decided.*, faces.* FROM decided CROSS JOIN faces ON id = face WHERE same_as IS NULL
+            UNION ALL SELECT decided.*, faces.* FROM decided CROSS JOIN faces ON same_as = face
+        )
+        SELECT digest, pixels, width, height, located,
+            coalesce((SELECT min(path) FROM locations WHERE locations.photo = photos.id),
+                (SELECT min(path) FROM damaged WHERE damaged.photo = photos.id),
+                (SELECT path FROM former_locations WHERE former_locations.photo = photos.id)) AS path,
+            face, marked, verdict, person, second, first_second, last_second, x, y, w, h
+        FROM copies CROSS JOIN photos ON photos.id = photo WHERE located OR NOT passed_on
+        ORDER BY path, digest, second, x, y"""
+    )
+    photos: list[SavedPhoto] = []
+    for digest, pixels, width, height, located, path, face, marked, verdict, person, *place in rows:
+        if not photos or photos[-1].digest != digest:
+            photos.append(
+                SavedPhoto(digest, path and os.fsdecode(path), (width, height), [], pixels, not located)
+            )
+        area, seconds = (
+            Area.of_box(place[3:], width, height),
+            None if place[0] is None else Seconds(*place[:3]),
+        )
+        photos[-1].faces.append(SavedFace(face, area, verdict, person, bool(marked), tags[face], seconds))
+    return photos

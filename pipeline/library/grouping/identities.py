@@ -6,10 +6,11 @@ from refine.arrays import Ints
 
 
 def identify(clusters: Ints, previous: Ints, name: Ints, tied: Ints, reserved: Ints, first_new: int) -> Ints:
-    """Each face's person, given its cluster and its `previous` person; -1 is none throughout.
+    """Returns each face's person id, shape (faces,). So are the first four arguments, with -1 for none.
 
-    A cluster is the person that `name` gives its faces, else one they are `tied` to, else the one it shares
-    the most faces with, unless that id is `reserved`. The rest get new ids, the largest cluster first.
+    A cluster takes the id of the named person among its faces (`name`), else of a person that a decision ties
+    them to (`tied`), else of the `previous` person with whom it shares the most faces, unless that id is
+    `reserved`. The other clusters get ids from `first_new` up, the largest first.
     """
     person = np.full(int(clusters.max(initial=-1)) + 2, -1)
     bound = np.union1d(tied, reserved)

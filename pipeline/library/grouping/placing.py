@@ -17,15 +17,18 @@ CONFIDENCE_DECIMALS = 3
 
 
 def store_grouping(library: Library, before: Snapshot, grouping: Grouping, *, whole: bool) -> None:
-    """Gives each cluster a person. One that a decision has touched since the snapshot is left as it is."""
+    """Stores each face's person and confidence, and the suggestions.
+
+    A cluster that a decision has touched since the snapshot `before` is left as it is.
+    """
     known, tied = before.known, before.tied
     assert known.name is not None
     assert known.excluded is not None
-    carried = np.zeros(len(tied), bool) if whole else before.placed
-    somebody = (grouping.labels >= 0) | grouping.usable | (tied >= 0) | (carried & (before.person >= 0))
+    not_regrouped = np.zeros(len(tied), bool) if whole else before.placed
+    somebody = (grouping.labels >= 0) | grouping.usable | (tied >= 0) | (not_regrouped & (before.person >= 0))
     clusters = np.where(somebody & ~known.excluded, with_singletons(grouping.labels), -1)
     confidence = np.round(grouping.confidence.astype(float), CONFIDENCE_DECIMALS)
-    confidence = np.where((carried & np.isnan(confidence)) | (tied >= 0), before.confidence, confidence)
+    confidence = np.where((not_regrouped & np.isnan(confidence)) | (tied >= 0), before.confidence, confidence)
 
     with library.writing() as db:
         frozen, reserved = _decided_meanwhile(library, before, clusters)
@@ -37,8 +40,8 @@ def store_grouping(library: Library, before: Snapshot, grouping: Grouping, *, wh
         )
         db.executemany("INSERT INTO people (id) VALUES (?)", zip(range(first_new, person.max(initial=0) + 1)))
         confidence = np.where(person < 0, np.nan, confidence)
-        surer = (confidence != before.confidence) & ~(np.isnan(confidence) & np.isnan(before.confidence))
-        rows = np.flatnonzero(((person != before.person) | surer | ~before.placed) & ~frozen)
+        reweighed = (confidence != before.confidence) & ~(np.isnan(confidence) & np.isnan(before.confidence))
+        rows = np.flatnonzero(((person != before.person) | reweighed | ~before.placed) & ~frozen)
         rows = rows[np.argsort(before.ids[rows])]
         # SQLite stores NaN as NULL.
         db.executemany(

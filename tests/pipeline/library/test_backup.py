@@ -1,8 +1,13 @@
 import json
 import os
+from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
+from facekin.pipeline.backup import automatic
+from facekin.pipeline.backup.automatic import automatic_backups
+from facekin.pipeline.backup.file import read_backup
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import actions
@@ -86,7 +91,7 @@ def test_backup_overwrites_nothing_by_accident(saved, album, facekin, tmp_path):
         (lambda text: text[: len(text) // 2], "damaged at line"),
         (lambda text: "[]", "did not write it"),
         (lambda text: text.replace('"apart"', '"other"'), "'apart' is missing"),
-        (lambda text: text.replace('"facekin_backup": 1', '"facekin_backup": 2'), "newer facekin"),
+        (lambda text: text.replace('"facekin_backup": 2', '"facekin_backup": 3'), "newer facekin"),
         (lambda text: text.replace('"person": 1', '"person": 77'), "person 77, who is not listed"),
         (lambda text: text.replace('"area": [', '"area": [NaN, '), "not a usable facekin backup"),
     ],
@@ -122,3 +127,52 @@ def test_marked_faces_and_photos_tagged_since_are_restored(tmp_path, facekin, ma
         row = library.db.execute("SELECT x, y, w, h, marked FROM faces WHERE id = ?", (face,)).fetchone()
         assert row == pytest.approx((500, 40, 80, 100, 1), abs=0.01)
         assert find_person(library, "Seen").faces == 1
+
+
+def test_a_birth_date_and_a_cover_face_are_restored(album, rebuild, facekin, tmp_path):
+    facekin(album, "name", 1, "Ann")
+    facekin(album, "born", "Ann", "7 April 2015")
+    actions.set_cover(album.library, 1, album.faces["a7"])
+    facekin(album, "backup", tmp_path / "saved.json")
+    facekin(new := rebuild(), "restore", tmp_path / "saved.json")
+    ann = find_person(new.library, "Ann")
+    assert (ann.born, ann.best_face) == ("2015-04-07", new.faces["a7"])
+
+
+def test_another_picture_under_the_same_path_and_size_gets_no_name(album, copy_album, facekin, tmp_path):
+    facekin(album, "name", 5, "Eve")
+    facekin(album, "backup", tmp_path / "saved.json")
+    with (new := copy_album()).library as library:
+        library.db.execute("UPDATE photos SET digest = randomblob(32)")
+        library.db.execute("UPDATE faces SET x = x + 45 WHERE id = ?", new.ids("e0"))
+        assert "Restored 3 faces" in facekin(new, "restore", tmp_path / "saved.json").out
+
+
+def test_an_emptied_library_is_refused_and_an_automatic_backup_brings_the_names_back(
+    rebuild, facekin, tmp_path
+):
+    regroup((album := rebuild()).library)
+    facekin(album, "name", 1, "Ann")
+    facekin(album, "backup", saved := tmp_path / "saved.json")
+    album.library.close()
+    (database := album.library.folder / "library.sqlite").write_bytes(b"")
+    for command in (["people"], ["backup", saved, "--force"], ["run", tmp_path]):
+        done = facekin(album, *command)
+        assert (done.status, "damaged" in done.err, database.stat().st_size) == (1, True, 0)
+    database.unlink()
+    with Library(database.parent, create=True) as album.library:
+        assert "was kept" in facekin(album, "backup", saved, "--force").err
+        regroup(album.add(*album.faces).library)
+        facekin(album, "name", 2, "Bo")
+        facekin(album, "restore", automatic_backups(album.library)[0])
+        assert (album.name("a0"), album.name("b0"), b"Ann" in saved.read_bytes()) == ("Ann", "Bo", True)
+
+
+def test_one_automatic_backup_is_kept_for_each_of_the_last_seven_days(album, facekin, monkeypatch):
+    for day in range(1, 10):
+        today = datetime(2030, 1, day)
+        monkeypatch.setattr(automatic, "datetime", SimpleNamespace(now=lambda today=today: today))
+        for hour in ("morning", "evening"):
+            facekin(album, "name", 1, f"{hour} {day}")
+    names = [read_backup(path).people[1].name for path in automatic_backups(album.library)]
+    assert names == [f"evening {day}" for day in range(3, 10)]

@@ -71,6 +71,13 @@ def test_name_merge_ignore_and_undo(album, facekin):
     [
         (["name", "Nobody", "X"], 1, "nobody is named Nobody"),
         (["name", "9" * 40, "X"], 1, "nobody is named"),
+        (["born", "1", "04/07/2015"], 2, "write it year first"),
+        (["born", "1", "2999"], 2, "in the future"),
+        (["born", "1", "2024"], 1, "every photo of person 1 is from before"),
+        (["born", "1", ""], 1, "no birth date to remove"),
+        (["name", "1"], 2, "a person and a name"),
+        (["name", "1", "X", "--only"], 2, "goes with a face"),
+        (["redo"], 1, "nothing to redo"),
         (["merge", "1"], 2, "at least two"),
         (["group", "--workers", "0"], 2, "--workers"),
         (["group", "--config", "nowhere.toml"], 2, "neither a file nor a preset"),
@@ -133,3 +140,43 @@ def test_an_empty_folder_then_no_face_then_one_face_without_exif(tmp_path, facek
     assert "0 faces in 1 photo: 0 people" in run()
     make_photo(photos / "portrait.png")
     assert "1 face in 2 photos: 1 person" in run()
+
+
+def test_redo_brings_back_what_was_undone_unless_something_replaced_it(album, facekin):
+    for command in (("name", 1, "Ann"), ("merge", 1, 2), ("name", 3, "Cy"), ("undo",), ("undo",), ("undo",)):
+        facekin(album, *command)
+    assert [row["id"] for row in json.loads(facekin(album, "redo", "--list", "--json").out)] == [3, 2, 1]
+    assert "No decisions yet" in facekin(album, "undo", "--list").out
+    assert "Redid decision 1: Named person 1 “Ann”" in facekin(album, "redo").out
+    facekin(album, "name", 3, "Cecil")
+    facekin(album, "redo")
+    assert "decision 4 (Named person 3 “Cecil”) has replaced that one" in facekin(album, "redo").err
+    assert (album.name("b0"), album.name("c0")) == ("Ann", "Cecil")
+    assert "not undone" in facekin(album, "redo", 1).err
+
+
+def test_a_birth_date_takes_out_earlier_faces_and_keeps_them_out(album, facekin):
+    facekin(album, "name", 1, "Ann")
+    assert "took out 2 earlier faces" in facekin(album, "born", "ann", "2021").out
+    facekin(album, "group", "--config", "eager")
+    ann = json.loads(facekin(album, "people", "--json").out)[0]
+    assert (ann["name"], ann["born"], ann["faces"], ann["first_seen"] > "2021") == (
+        "Ann",
+        "2021-01-01",
+        8,
+        True,
+    )
+    facekin(album, "born", "Ann", "")
+    facekin(album, "group")
+    assert {album.name(f"a{number}") for number in range(10)} == {"Ann"}
+
+
+def test_a_person_is_named_through_one_of_their_faces(album, facekin):
+    photo = album.photos / "a" / "a0.jpg"
+    facekin(album, "name", f"{photo}:1", "Ann")
+    assert "belongs to Ann" in facekin(album, "name", photo, "Twin").err
+    facekin(album, "name", photo, "Twin", "--only")
+    assert (album.name("a0"), album.name("a1")) == ("Twin", "Ann")
+    facekin(album, "name", photo, "ann", "--only")
+    assert album.name("a0") == "Ann"
+    assert "has 1 face" in facekin(album, "name", f"{photo}:2", "Bo").err

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from facekin.pipeline.backup.file import read_backup, to_json
+from facekin.pipeline.backup.file import read_backup, write_backup
 from facekin.pipeline.backup.restore import restore
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.grouping.regroup import regroup
@@ -242,7 +242,7 @@ def test_a_backup_gives_another_library_the_same_decisions(copy_album, steps):
     with (old := copy_album()).library, (new := copy_album()).library:
         for action in steps:
             act(old, *action)
-        (path := old.folder / "backup.json").write_bytes(to_json(collect_backup(old.library)))
+        write_backup(collect_backup(old.library), path := old.folder / "backup.json")
         restore(new.library, read_backup(path))
         check_consistent(new)
         assert decided(new) == decided(old)

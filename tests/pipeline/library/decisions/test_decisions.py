@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
@@ -214,3 +216,24 @@ def test_a_name_made_of_digits_is_told_from_an_id(album):
     assert [find_person(album.library, text).id for text in ("#2", "1999", "4")] == [2, 3, 4]
     with pytest.raises(UserError, match="both an id and a name"):
         find_person(album.library, "2")
+
+
+def test_a_merge_is_shown_and_keeps_what_only_one_of_the_two_had(album):
+    actions.ignore_people(album.library, [1])
+    actions.set_born(album.library, 2, date(1990, 1, 1))
+    actions.set_cover(album.library, 2, album.faces["b5"])
+    merge = actions.merge_people(album.library, [1, 2])
+    who = get_person(album.library, 1)
+    assert (who.ignored, who.born, who.best_face) == (False, "1990-01-01", album.faces["b5"])
+    undo(album.library, merge.id)
+    who = get_person(album.library, 1)
+    assert (who.ignored, who.born, who.cover) == (True, None, None)
+
+
+def test_faces_that_followed_a_split_go_back_with_it(album):
+    actions.merge_people(album.library, [1, 2])
+    split = actions.split_off(album.library, album.ids(*(f"b{number}" for number in range(8))), "Bo")
+    regroup(album.add("b90", "b91").library)
+    actions.name_person(album.library, split.person, "Bob")
+    undo(album.library, split.id)
+    assert (sizes(album)[1], album.name("b90")) == (20, None)

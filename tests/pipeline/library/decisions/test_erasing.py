@@ -1,5 +1,6 @@
 import io
 import shutil
+from pathlib import Path
 
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
@@ -106,3 +107,60 @@ def test_a_name_that_a_scan_had_yet_to_look_for_is_forgotten_too(album, facekin)
     )
     facekin(album, "forget", "Zoë", "--yes")
     assert album.library.column("SELECT name FROM sought") == ["Bo"]
+
+
+def everything_in(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_forgotten_name_leaves_the_history_of_others_and_the_automatic_backups(album, facekin):
+    for command in (("name", 2, "Zoe Secret"), ("name", 2, "Zoe Secret Jr"), ("name", 1, "Zoe Secret")):
+        facekin(album, *command)
+    facekin(album, "name", "face:1", "", "--only")
+    facekin(album, "born", 1, "1987-06-05")
+    facekin(album, "undo")
+    assert b'"Zoe Secret"' in everything_in(album.library.backups_folder)
+    assert "automatic backups" in facekin(album, "forget", "zoe secret", "--yes").err
+    assert [each.text for each in recent(album.library)][-2:] == [
+        "Named someone since erased “Zoe Secret Jr”",
+        "Named person 2 “someone since erased”",
+    ]
+    remaining = everything_in(album.library.folder).replace(b"ecret Jr", b"").replace(b"ecret jr", b"")
+    assert (b"ecret" in remaining, b"1987-06-05" in remaining) == (False, False)
+    assert b"Zoe Secret Jr" in everything_in(album.library.backups_folder)
+
+
+def test_forgetting_someone_spares_the_name_that_they_had_by_mistake(album, facekin):
+    for command in (("name", 2, "Zoe"), ("name", 2, "Vic"), ("name", 1, "Zoe"), ("forget", "Vic", "--yes")):
+        facekin(album, *command)
+    assert (album.name("a0"), recent(album.library)[0].text) == ("Zoe", "Named person 1 “Zoe”")
+
+
+def replace_photo(album, key, by):
+    """As a scan does when it finds another picture in the file."""
+    photo = "(SELECT photo FROM faces WHERE id = ?)"
+    album.library.db.execute(
+        f"UPDATE locations SET photo = {photo} WHERE photo = {photo}", album.ids(by, key)
+    )
+
+
+def test_a_replaced_photo_keeps_its_name_until_the_user_agrees(rebuild, facekin, monkeypatch, tmp_path):
+    regroup((album := rebuild(["a0", "a1", "b0", "b1", "c0", "d0"])).library)
+    actions.name_person(album.library, album.person("c0"), "Grandpa")
+    for key in ("c0", "d0"):
+        replace_photo(album, key, by="a0")
+    regroup(album.library)
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    asked = facekin(album, "prune")
+    assert (asked.status, "c0.jpg: Grandpa" in asked.err, "d0.jpg" in asked.err) == (1, True, False)
+    assert "c0.jpg: Grandpa" in facekin(album, "prune", "--dry-run").out
+    assert (
+        "Dropped 0 missing files, 1 replaced photo" in facekin(album, "prune", album.folder / "photos/d").out
+    )
+    facekin(album, "forget", album.folder / "photos/b", "--yes")
+    facekin(album, "backup", tmp_path / "saved.json")
+    facekin(repaired := rebuild(["c0"]), "restore", tmp_path / "saved.json")
+    assert repaired.name("c0") == "Grandpa"
+    kept = facekin(album, "prune", "--yes").err.splitlines()[-1].split(" in ")[-1].rstrip(".")
+    assert album.library.value("SELECT count(*) FROM faces") == 2
+    assert b"Grandpa" in Path(kept).read_bytes()
