@@ -8,7 +8,7 @@ from refine.split import SAMPLE, propose_split
 LEAST_FACES = 3
 """With fewer, a side may be only a few poor shots."""
 LEAST_COHESION = 0.4
-"""Mean cosine within a side. Poor shots of one person are as unlike each other as they are unlike the rest."""
+"""Mean cosine within a side. Poor shots of one person are unlike each other too, not only the rest."""
 UNLIKE = 0.35
 """The mean cosine between the sides, as a share of that within them, below which they are two people."""
 NO_LINK = 0.75

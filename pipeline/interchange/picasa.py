@@ -98,7 +98,7 @@ def _read_ini(path: Path) -> Sections:
     """Values by section and key, both in lower case. Real files repeat both, and have stray lines."""
     sections: Sections = defaultdict(dict)
     section: dict[str, str] = {}
-    for line in map(str.strip, read_sidecar(path).decode("utf-8-sig", "replace").split("\n")):
+    for line in map(str.strip, decode_text(read_sidecar(path)).split("\n")):
         if line.startswith("[") and line.endswith("]"):
             section = sections[_key(line[1:-1])]
         else:

@@ -1,3 +1,6 @@
+import sys
+from facekin.pipeline.cli import main
+from facekin.pipeline.tables.faces import read_faces
 import io
 import shutil
 
@@ -86,3 +89,27 @@ def test_an_edge_counts_shared_photos_and_copies_count_once(album):
     assert set(graph_of(album, "--min-photos", 1, "--named")) == {ann, bo}
     album.run("ignore", bo)
     assert set(graph_of(album)) == {ann}
+
+
+@pytest.mark.parametrize("name", ["faces.parquet", "faces.csv"])
+def test_refine_takes_the_faces_with_their_vectors(album, name):
+    for number in range(4):
+        album.add(f"{number}.jpg", taken_at=f"2020:01:0{number + 1} 12:00:00")
+    album.run("run", album.photos)
+    album.run("export", "faces", "--vectors", "--out", table := album.folder / name)
+    with pytest.raises(SystemExit) as ended:
+        main(["refine", str(table), "--out", str(out := album.folder / "people.csv")])
+    assert not ended.value.code
+    faces = read_faces(table)[1]
+    assert (faces.embedding.shape, len(set(faces.taken_at)), faces.clothing is None) == ((4, 128), 4, False)
+    assert len(pd.read_csv(out)) == 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file name")
+def test_a_terminal_gets_no_raw_control_characters(album, monkeypatch):
+    album.add("a\x1b]0;title\x07.jpg")
+    album.scan()
+    assert "\x1b" in album.run("export", "faces").out, "a program needs the true path"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for kind in ("faces", "photos"):
+        assert "a\\x1b]0;title\\x07.jpg" in album.run("export", kind).out
