@@ -1,6 +1,6 @@
-"""Naming people from portraits and from names without boxes, for the commands that do."""
+"""`facekin name --portraits`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -20,12 +20,6 @@ from facekin.pipeline.wording import counted
 
 BACKGROUND = 0.25
 """A face with less than this share of the largest one's area is in a portrait's background."""
-
-
-def name_and_show(library: Library, group_again: Callable[[], object]) -> None:
-    """Applies the names that were waiting for a grouping, and prints what came of them."""
-    if lines := apply_names(library, group_again):
-        say(*lines)
 
 
 def add_portraits(shared: Shared, folder: Path) -> None:
@@ -48,7 +42,8 @@ def add_portraits(shared: Shared, folder: Path) -> None:
 
         if library.get("face_model"):
             group()
-            name_and_show(library, group)
+            for line in apply_names(library, group):
+                say(line)
         else:
             say("`facekin run PHOTOS` will name them as they turn up.")
 

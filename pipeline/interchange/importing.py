@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from facekin.pipeline.areas import Area, Region, fit_regions
+from facekin.pipeline.areas import Area, fit_regions
 from facekin.pipeline.errors import UsageError
 from facekin.pipeline.interchange.picasa import PicasaFolder
 from facekin.pipeline.interchange.sidecars import read_sidecar
@@ -195,22 +195,3 @@ def name_counts(names: Mapping[int, str]) -> str:
 def name_list(names: Iterable[str]) -> str:
     """The distinct names, in order, with commas between."""
     return ", ".join(sorted(set(names)))
-
-
-def sidecar_regions(path: str) -> list[Region] | None:
-    try:
-        return list(_xmp_tags(path).regions)
-    except ValueError:
-        return None
-
-
-def offer_regions(
-    library: Library, photo: StoredPhoto, regions: Sequence[Region], source: str, rank: int
-) -> None:
-    _offer_regions(library, photo, Source(source, rank, Path(source).stat().st_mtime, Tags(regions)))
-
-
-def import_waiting(library: Library) -> int:
-    before = imported.latest_import(library)
-    import_offered(library)
-    return len(imported.named_by(library, now)) if (now := imported.latest_import(library)) != before else 0

@@ -71,10 +71,11 @@ class Keywords:
 
     def add(self, name: str) -> int:
         """Adds the name to the lists that lack it, and returns their bits."""
-        added = 0
-        for bit, kind in enumerate(WRITTEN):
+        for kind in WRITTEN:
             if kind not in self._lists:
                 self._start(kind)
+        added = 0
+        for bit, kind in enumerate(WRITTEN):
             if not self._holding(kind, name):
                 self._append(kind, ["People", as_level(name)] if kind.separator else [name])
                 added |= 1 << bit
@@ -88,6 +89,7 @@ class Keywords:
                     xml.detach(item)
                 if not any(self._entries(kind)):
                     xml.detach(self._lists.pop(kind))
+                    xml.tidy(self._rdf)
 
     def rename(self, old: str, new: str) -> None:
         """Puts the new name wherever the old one stands for a person."""

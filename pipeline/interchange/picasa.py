@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,8 +11,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from facekin.pipeline.areas import Area, Region
-from facekin.pipeline.interchange.sidecars import read_sidecar
+from facekin.pipeline.interchange.sidecars import LARGEST_SIDECAR, read_sidecar
 from facekin.pipeline.interchange.tags import MOST_NAMES, Tags
+from facekin.pipeline.text_files import read_as_text
 
 INI_NAMES = (".picasa.ini", "picasa.ini")
 CONTACTS = "contacts.xml"
@@ -67,7 +69,7 @@ class PicasaFolder:
 def find_picasa(folder: str, names: Iterable[str]) -> PicasaFolder | None:
     """The Picasa file among the `names` in a folder, if there is one."""
     found = min((name for name in names if len(name) <= 11 and name.lower() in INI_NAMES), default=None)
-    return PicasaFolder(Path(folder, found)) if found else None
+    return PicasaFolder(Path(folder, found)) if found and _stamp(Path(folder, found)) else None
 
 
 def _installed_contacts() -> list[Path]:
@@ -83,11 +85,12 @@ def _installed_contacts() -> list[Path]:
 
 
 def _stamp(path: Path) -> str | None:
+    """A text that changes with the file; None unless it is an ordinary file."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return f"{status.st_size}:{status.st_mtime_ns}"
+    return f"{status.st_size}:{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else None
 
 
 def _key(name: str) -> str:
@@ -98,7 +101,7 @@ def _read_ini(path: Path) -> Sections:
     """Values by section and key, both in lower case. Real files repeat both, and have stray lines."""
     sections: Sections = defaultdict(dict)
     section: dict[str, str] = {}
-    for line in map(str.strip, decode_text(read_sidecar(path)).split("\n")):
+    for line in map(str.strip, read_as_text(path, LARGEST_SIDECAR).split("\n")):
         if line.startswith("[") and line.endswith("]"):
             section = sections[_key(line[1:-1])]
         else:

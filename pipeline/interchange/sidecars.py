@@ -4,14 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from facekin.features.decoding.formats import PHOTO_EXTENSIONS
+from facekin.features.decoding.formats import PHOTO_EXTENSIONS, RAW_EXTENSIONS
 
 LARGEST_SIDECAR = 32 << 20
 """Bytes. A long editing history with masks comes to a few megabytes."""
-RAW = PHOTO_EXTENSIONS - {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff"),
-    *(".heic", ".heif", ".hif", ".avif", ".jxl", ".gif", ".bmp"),
-}
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -50,7 +46,9 @@ class FolderSidecars:
         """Whether `IMG.xmp` is about this photo. Of several named `IMG`, Lightroom means the RAW file."""
         stem, extension = split_name(photo)
         siblings = self._extensions.get(stem, [])
-        return siblings in ([], [extension]) or [each for each in siblings if each in RAW] == [extension]
+        return siblings in ([], [extension]) or [each for each in siblings if each in RAW_EXTENSIONS] == [
+            extension
+        ]
 
 
 def read_sidecar(path: Path) -> bytes:

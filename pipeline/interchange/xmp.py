@@ -9,7 +9,6 @@ from facekin.pipeline.areas import Area, Region
 from facekin.pipeline.interchange import rdf as xml
 from facekin.pipeline.interchange.keywords import Keywords, as_level
 from facekin.pipeline.interchange.rdf import RDF, tag
-from facekin.pipeline.interchange.rdf import XmpError as XmpError
 from facekin.pipeline.interchange.tags import MOST_NAMES, Tags
 
 if TYPE_CHECKING:
@@ -71,9 +70,6 @@ class Packet:
         return [Marked(item, MICROSOFT + "PersonDisplayName", area) for item, area in found if area][
             :MOST_NAMES
         ]
-
-    def named_regions(self) -> list[Region]:
-        return list(self.tags().regions)
 
     def tags(self) -> Tags:
         """The names that it gives. Microsoft's regions count only if no MWG region has a name."""

@@ -17,7 +17,7 @@ def embed(people):
 
 
 def infer(*photos):
-    """Each photo is "faces:tags". A letter is a cluster; its capital is another cluster of the same person."""
+    """Each photo is "faces:tags". A letter is a cluster; its capital is another of the same person."""
     faces = [(number, who) for number, photo in enumerate(photos) for who in photo.partition(":")[0]]
     tags = [(number, ord(name)) for number, photo in enumerate(photos) for name in photo.partition(":")[2]]
     photo, people = zip(*faces, strict=True)
@@ -27,7 +27,11 @@ def infer(*photos):
 
 
 def test_shared_photos_tell_who_is_who():
-    assert infer("ab:ab", "ac:ac", "bc:bc", "ab:ab", "ac:ac", "bc:bc", "dc:c")[0] == {"a": "a", "b": "b", "c": "c"}
+    assert infer("ab:ab", "ac:ac", "bc:bc", "ab:ab", "ac:ac", "bc:bc", "dc:c")[0] == {
+        "a": "a",
+        "b": "b",
+        "c": "c",
+    }
 
 
 def test_a_pair_that_is_always_tagged_together_is_a_question():
@@ -52,7 +56,9 @@ def test_two_clusters_in_one_photo_never_get_one_name():
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
-@given(st.lists(st.sets(st.sampled_from("abcde"), min_size=1).map(sorted).map("".join), min_size=1, max_size=25))
+@given(
+    st.lists(st.sets(st.sampled_from("abcde"), min_size=1).map(sorted).map("".join), min_size=1, max_size=25)
+)
 def test_complete_tags_never_give_a_wrong_name(photos):
     named, _ = infer(*(f"{people}:{people}" for people in photos))
     assert all(who == name for who, name in named.items())
@@ -67,8 +73,12 @@ def test_no_tags_and_no_faces():
 def test_a_portrait_needs_one_clear_person_and_a_person_one_clear_name():
     people = "aaaabbbBBBccc"
     portraits = embed("zzabccd")[2:]
-    matches = match_portraits(portraits, np.arange(5), np.array([*map(ord, people)]), embed(people[::-1])[::-1], 0.45)
-    found = [[{people[row] for row in rows} for rows in (each.faces, each.candidates)] for each in matches.values()]
+    matches = match_portraits(
+        portraits, np.arange(5), np.array([*map(ord, people)]), embed(people[::-1])[::-1], 0.45
+    )
+    found = [
+        [{people[row] for row in rows} for rows in (each.faces, each.candidates)] for each in matches.values()
+    ]
     assert found == [[{"a"}, set()], [set(), {"b", "B"}], [set(), {"c"}], [set(), {"c"}], [set(), set()]]
 
 

@@ -14,7 +14,6 @@ _MEMBER = "JOIN members ON members.face = coalesce(faces.same_as, faces.id)"
 """A face in a lesser version of a picture is whoever the same face is in the best version."""
 _UTC_OFFSET = """iif(utc_offset IS NULL, NULL,
     printf('%s%02d:%02d', iif(utc_offset < 0, '-', '+'), abs(utc_offset) / 60, abs(utc_offset) % 60))"""
-_TAKEN_AT = "iif(day_only, date(taken_at), taken_at)"
 
 
 class ExportedFace(NamedTuple):
@@ -51,8 +50,7 @@ def face_columns(library: Library, *, context: bool = False) -> dict[str, list[A
 
     With `context` there are more columns, and only one file of each picture has rows.
     """
-    more = f""", score, iif(time_source = 'scanner', NULL, {_TAKEN_AT}) AS taken_at,
-        {_UTC_OFFSET} AS utc_offset,
+    more = f""", score, iif(day_only, date(shot_at), shot_at) AS taken_at, {_UTC_OFFSET} AS utc_offset,
         nullif(trim(coalesce(make, '') || ' ' || coalesce(model, '')), '') AS camera,
         latitude, longitude"""
     one_file = "AND counted AND path = (SELECT min(path) FROM locations WHERE photo = photos.id)"
@@ -71,8 +69,8 @@ def photo_columns(library: Library) -> dict[str, list[Any]]:
     """A row for each file, scanned or skipped."""
     return _columns(
         library,
-        f"""SELECT path AS photo, width, height, {_TAKEN_AT} AS taken_at, time_source,
-            {_UTC_OFFSET} AS utc_offset, make, model, round(latitude, 6) AS latitude,
+        f"""SELECT path AS photo, width, height, iif(day_only, date(taken_at), taken_at) AS taken_at,
+            time_source, {_UTC_OFFSET} AS utc_offset, make, model, round(latitude, 6) AS latitude,
             round(longitude, 6) AS longitude, iif(missing, 'missing', status) AS status,
             round(duration, 3) AS duration,
             (SELECT min(path) FROM locations AS other WHERE other.photo = photos.best) AS version_of

@@ -157,6 +157,3 @@ def copy_tags(library: Library, faces: Mapping[int, int]) -> None:
         SELECT ?2, path, name, later_than, written, places FROM file_tags WHERE face = ?1""",
     ):
         library.db.executemany(query, faces.items())
-
-
-carry_tags = copy_tags

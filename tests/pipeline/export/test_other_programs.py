@@ -53,7 +53,9 @@ def test_a_new_sidecar_starts_from_what_the_photo_holds(album):
     album.give_name("Ann", *(album.faces(name)[0] for name in cases))
     album.run("export", "xmp")
     for name, tags in zip(cases, exiftool(*(f"{photo}.xmp" for photo in photos)), strict=True):
-        found = [tags.get(key) for key in ("Rating", "Subject", "TagsList", "Description", "Creator", "Warning")]
+        found = [
+            tags.get(key) for key in ("Rating", "Subject", "TagsList", "Description", "Creator", "Warning")
+        ]
         assert found == [4, ["Grüße", "Ann"], ["Grüße", "People/Ann"], "Café", ["Zoë"], None], name
 
 

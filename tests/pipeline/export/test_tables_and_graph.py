@@ -1,15 +1,15 @@
-import sys
-from facekin.pipeline.cli import main
-from facekin.pipeline.tables.faces import read_faces
 import io
 import shutil
+import sys
 
 import networkx as nx
 import pandas as pd
 import pytest
 
+from facekin.pipeline.cli import main
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.tables.faces import read_faces
 from tests.pipeline.scan.album import AWKWARD, LEFT
 
 
@@ -38,7 +38,8 @@ def test_faces_are_in_upright_pixels_and_listed_for_each_copy(album):
 
 def test_an_empty_library_gives_empty_exports(album):
     album.scan()
-    header = "photo,width,height,taken_at,time_source,utc_offset,make,model,latitude,longitude,status,duration,version_of\n"
+    header = "photo,width,height,taken_at,time_source,utc_offset,make,model,latitude,longitude,status"
+    header += ",duration,version_of\n"
     assert album.run("export", "photos").out == header
     album.run("export", "faces", "--out", album.folder / "faces.parquet")
     assert pd.read_parquet(album.folder / "faces.parquet").shape == (0, 9)
@@ -100,7 +101,7 @@ def test_refine_takes_the_faces_with_their_vectors(album, name):
     with pytest.raises(SystemExit) as ended:
         main(["refine", str(table), "--out", str(out := album.folder / "people.csv")])
     assert not ended.value.code
-    faces = read_faces(table)[1]
+    faces = read_faces(table).faces
     assert (faces.embedding.shape, len(set(faces.taken_at)), faces.clothing is None) == ((4, 128), 4, False)
     assert len(pd.read_csv(out)) == 4
 

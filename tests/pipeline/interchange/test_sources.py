@@ -42,7 +42,9 @@ def test_a_scan_reads_picasa_and_takes_up_contacts_that_come_later(album):
     (album.photos / "2009/.picasa.ini").write_text(ini)
     assert "contacts.xml" in album.scan().err
     assert album.names() == {"2009/a.jpg": ["Ann", ""]}
-    (album.photos / "contacts.xml").write_text('<contacts><contact id="b2" name="Bo" display="B"/></contacts>')
+    (album.photos / "contacts.xml").write_text(
+        '<contacts><contact id="b2" name="Bo" display="B"/></contacts>'
+    )
     album.scan()
     assert (album.measured, album.names()) == ([], {"2009/a.jpg": ["Ann", "Bo"]})
 

@@ -30,7 +30,10 @@ def test_one_decision_that_stays_undone(album):
     tag(album, "Ann", "a0", "a1")
     tag(album, "Bo", "b0")
     assert "Ann (2), Bo (1)" in apply(album)
-    assert ([album.name(key) for key in ("a9", "b7", "c0")], len(recent(album.library))) == (["Ann", "Bo", None], 1)
+    assert ([album.name(key) for key in ("a9", "b7", "c0")], len(recent(album.library))) == (
+        ["Ann", "Bo", None],
+        1,
+    )
     undo(album.library)
     tag(album, "Ann", "a2")
     apply(album)
@@ -81,7 +84,11 @@ def test_a_portrait_waits_for_its_person_and_yields_to_the_user(album, rebuild):
     photo_tags.put_portraits(later.library, [row])
     assert "No clear match yet" in apply(later)
     assert "Named from portraits: Bo" in apply(later.add("b0", "b1", "b2"))
-    assert (later.name("b1"), later.name("a0"), photo_tags.waiting_portraits(later.library)) == ("Bo", None, [])
+    assert (later.name("b1"), later.name("a0"), photo_tags.waiting_portraits(later.library)) == (
+        "Bo",
+        None,
+        [],
+    )
 
 
 def test_a_forgotten_name_leaves_every_table(album, facekin):
