@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from refine.arrays import Floats, Ints
-from refine.contact_sheet import FACES_SHOWN, PEOPLE_SHOWN, Row, contact_sheet
+from refine.contact_sheet import PEOPLE_SHOWN, Row, contact_sheet, spread_over
 from refine.errors import InputError
 from refine.explain import explain
 from refine.metrics import score
@@ -230,8 +230,7 @@ class FaceRefiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             # From the surest face to the least sure, so that a mistake shows.
             members = np.flatnonzero(self.labels_ == group)
             members = members[np.argsort(-self.confidence_[members], kind="stable")]
-            shown = members[np.linspace(0, len(members) - 1, min(len(members), FACES_SHOWN)).astype(int)]
-            images = [thumbnails[face] for face in shown if isinstance(thumbnails[face], bytes)]
+            images = [thumbnails[face] for face in spread_over(members.tolist())]
             rows.append(Row(name or f"person {group}", len(members), images))
         return contact_sheet(rows, len(self.names_))
 

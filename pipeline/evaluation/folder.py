@@ -60,35 +60,44 @@ def _own_labels(folder: Path) -> Path | None:
 
 
 class _Scanned:
-    """The folder's faces. The library may hold others, which play no part."""
+    """Scans a folder, and holds its faces. The library may hold others, which play no part."""
 
     def __init__(self, root: Path, paths: list[str], library: Library, scan: Scan) -> None:
-        scan.run(library, [root])
+        replace(scan, settings=replace(scan.settings, videos=False)).run(library, [root])
+        scan.describe(library)
         snapshot, stored = take_snapshot(library), all_locations(library)
         self.faces: Faces = snapshot.faces
         self.photos = [
             photo_by_id(library, at.photo) if (at := stored.get(str(root / p))) else None for p in paths
         ]
-        ids = {photo.id: [face.id for face in faces_of(library, photo.id)] for photo in self.photos if photo}
-        rows = snapshot.rows_of([face for faces in ids.values() for face in faces])
-        pieces = np.split(rows, np.cumsum([len(faces) for faces in ids.values()], dtype=int))
-        self._rows = {photo: piece[piece >= 0] for photo, piece in zip(ids, pieces, strict=False)}
-        self.rows = np.sort(rows[rows >= 0])
+        found = {photo.id: faces_of(library, photo.id) for photo in self.photos if photo}
+        every = [face for faces in found.values() for face in faces]
+        # A face in a lesser version of a picture is grouped as its counterpart in the best version.
+        rows = snapshot.rows_of([face.same_as or face.id for face in every])
+        boxes = np.array([face.box for face in every]).reshape(-1, 4)
+        places = np.split(
+            np.arange(len(every)), np.cumsum([len(faces) for faces in found.values()], dtype=int)
+        )
+        places = [place[rows[place] >= 0] for place in places]
+        self._faces = {photo: (rows[at], boxes[at]) for photo, at in zip(found, places, strict=False)}
+        self.rows = np.unique(rows[rows >= 0])
         if failed := [path for path, photo in zip(paths, self.photos, strict=True) if photo is None]:
             scan.listener.note(f"{counted(len(failed), 'photo')} could not be read, such as {failed[0]}.")
         if not len(self.rows):
             raise InputError(f"no face was found in {root}")
 
     def each(self, numbers: list[int]) -> Iterator[tuple[int, StoredPhoto | None, Ints, Floats]]:
-        """For each photo, its faces' rows and boxes. Exact copies of a file count once."""
-        seen = set()
+        """For each photo, its faces' rows and their boxes in it. Copies of a picture count once."""
+        seen_photos, seen_rows = set(), set[int]()
         for number in numbers:
-            photo = self.photos[number]
-            if photo is None or self.faces.box is None:
+            if (photo := self.photos[number]) is None:
                 yield number, None, np.empty(0, int), np.empty((0, 4))
-            elif photo.id not in seen:
-                seen.add(photo.id)
-                yield number, photo, self._rows[photo.id], self.faces.box[self._rows[photo.id]]
+                continue
+            rows, boxes = self._faces[photo.id]
+            if photo.id not in seen_photos and seen_rows.isdisjoint(rows.tolist()):
+                seen_photos.add(photo.id)
+                seen_rows.update(rows.tolist())
+                yield number, photo, rows, boxes
 
 
 def _event_album(
@@ -98,6 +107,7 @@ def _event_album(
     scan: Callable[[], _Scanned],
     note: Callable[[str], None],
 ) -> Dataset:
+    """The scanned faces, with the labels of the file at `path` matched to them."""
     labels = read_labels(path, truth_column)
     place = locate(labels, paths)
     absent = np.flatnonzero(place < 0)
@@ -128,6 +138,7 @@ def _event_album(
 
 
 def _person_folders(paths: list[str], scanned: _Scanned) -> Dataset:
+    """The face nearest the centre of each photo, labelled by its subfolder."""
     person = truth_codes([path.partition("/")[0] for path in paths])
     central, missed = {}, []
     for number, photo, rows, boxes in scanned.each(list(range(len(paths)))):

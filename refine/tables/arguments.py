@@ -17,7 +17,7 @@ from refine.tables.frames import as_table, column_or_nested, is_table
 from refine.tables.headers import match_columns
 from refine.tables.table import Table, spelling
 
-LABEL_COLUMNS = ("person", "name", "label", "id", "index", "faceid", "cluster")
+LABEL_COLUMNS = ("person", "name", "label", "id", "index", "faceid", "cluster", "second")
 """Columns that nobody means as context."""
 
 

@@ -6,6 +6,7 @@ from refine.grouping import group_faces
 from refine.results import Grouping
 from refine.settings import Settings
 from refine.tables.known import Names
+from refine.tags import group_with_tags
 
 
 def group_with_names(
@@ -14,4 +15,6 @@ def group_with_names(
     """The grouping, and the decisions that bound it, with the names that the photos' tags made clear."""
     excluded = names.not_a_face | ~faces.embedding.any(axis=1)
     known = Known(name=names.of_face, excluded=excluded, different=different)
-    return group_faces(faces, settings, known, base), known
+    return group_with_tags(
+        faces, names.of_photo, known, lambda known: group_faces(faces, settings, known, base)
+    )

@@ -180,6 +180,7 @@ def test_a_folder_for_each_person(facekin, models, make_photo, tmp_path, monkeyp
     make_photo("lfw/Eileen/1.jpg", faces=3, size=(900, 480))
     make_photo("lfw/Eileen/2.jpg", faces=0, seed=1)
     shutil.copy("lfw/Eileen/1.jpg", "lfw/Eileen/copy.jpg")
+    Image.open("lfw/Eileen/1.jpg").resize((720, 384)).save("lfw/Eileen/0-small.jpg")
     options = f"--models {models} --workers 1 --cache kept --json"
     report = facekin(f"evaluate lfw {options}")
     assert (report["faces"], report["people"], report["found"]) == (1, 1, 0.5)

@@ -216,3 +216,19 @@ def test_a_column_under_a_usual_name_that_does_not_fit_is_passed_over(tmp_path, 
     table = read_faces(tmp_path / "t.csv")
     assert (list(table.used), len(table.misfits)) == (["photo"], 3)
     assert "Passed over scores: row 3 (line 4)" in table.describe()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_names_for_each_photo_find_their_faces(facekin, suffix):
+    table = simulate_album(people=8, events=4).table()
+    main_people = table.person.value_counts().index[:3]
+    tagged = table[table.person.isin(main_people)].groupby("photo").person.agg(list)[::2]
+    tags = table.photo.map(tagged.map(lambda names: [*names, "Unknown"]))
+    np.save("t.npy", np.stack(table.embedding))
+    columns = table[["photo", "taken_at"]].assign(People=tags if suffix == "parquet" else tags.str.join("; "))
+    getattr(columns, f"to_{suffix}")(f"t.{suffix}")
+    facekin(f"refine t.{suffix} --out out.csv")
+    names = pd.read_csv("out.csv").person_name
+    assert set(names.dropna()) == set(main_people)
+    assert (names == table.person)[names.notna()].mean() > 0.97
+    assert (names == table.person)[table.person.isin(main_people)].mean() > 0.7
