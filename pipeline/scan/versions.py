@@ -74,12 +74,17 @@ def _family(shot: Shot) -> tuple[PurePath, str]:
 
 def _other_moments(a: Shot, b: Shot) -> bool:
     """Whether the cameras' clocks say that these are two exposures."""
-    if a.pixels == b.pixels or not (a.taken_at and b.taken_at):
+    if a.pixels == b.pixels or _one_stripped(a, b) or not (a.taken_at and b.taken_at):
         return False
     if a.taken_at == b.taken_at:
         return bool(a.subsecond and b.subsecond and a.subsecond.rstrip("0") != b.subsecond.rstrip("0"))
     apart = abs(datetime.fromisoformat(a.taken_at) - datetime.fromisoformat(b.taken_at))
     return apart.total_seconds() <= BURST_SECONDS or _same_size(a, b)
+
+
+def _one_stripped(a: Shot, b: Shot) -> bool:
+    """Whether just one has lost the camera's tags, as on being sent or published. Its time says nothing."""
+    return (a.camera is None) != (b.camera is None)
 
 
 def _same_size(a: Shot, b: Shot) -> bool:
@@ -94,24 +99,21 @@ def _numbered_alike(a: Shot, b: Shot) -> bool:
 
 def _shared_faces(library: Library, a: Shot, b: Shot) -> dict[int, int] | None:
     """For each face of `a` that `b` shows too, its id there. None unless the two are one picture."""
-    match = fingerprint.match(*(fingerprints.fingerprint_of(library, shot.id) for shot in (a, b)))
-    one_moment = a.taken_at is not None and _moment(a) == _moment(b)
-    one_name = _family(a) == _family(b)
     if a.pixels == b.pixels:
         return _pair_faces(library, a, b, 1)
-    if _same_size(a, b) and _numbered_alike(a, b) and (a.camera or not match or match.difference > IDENTICAL):
+    match = fingerprint.match(*(fingerprints.fingerprint_of(library, shot.id) for shot in (a, b)))
+    reshaped, stripped = not _same_size(a, b), _one_stripped(a, b)
+    if not (reshaped or stripped) and _numbered_alike(a, b) and not (match and match.difference <= IDENTICAL):
         return None
-    reshaped = not _same_size(a, b)
-    exact_moment = one_moment and bool(a.subsecond and b.subsecond)
-    if match and (match.is_copy or one_name or exact_moment or (one_moment and reshaped)):
+    one_moment, one_name = a.taken_at is not None and _moment(a) == _moment(b), _family(a) == _family(b)
+    one_exposure = one_moment and (one_name or bool(a.subsecond and b.subsecond))
+    if match and (match.is_copy or one_name or one_exposure or (one_moment and reshaped)):
         return _pair_faces(library, a, b, match.orientation)
-    if not ((one_name or one_moment) and (reshaped or exact_moment or (one_name and one_moment))):
-        return None
-    # A crop or a heavy edit: only the faces can tell.
-    faces = _pair_faces(library, a, b, None)
-    if not faces or not (exact_moment or (one_name and one_moment) or _same_pixels(library, faces)):
-        return None
-    return faces
+    # A crop, or an edit under another name: the faces must show that it is the same shot.
+    if one_exposure or (match and (reshaped or stripped)) or ((one_name or one_moment) and reshaped):
+        faces = _pair_faces(library, a, b, None)
+        return faces if faces and (one_exposure or _same_shot(library, faces)) else None
+    return None
 
 
 def _pair_faces(library: Library, a: Shot, b: Shot, orientation: int | None) -> dict[int, int]:
@@ -129,7 +131,7 @@ def _pair_faces(library: Library, a: Shot, b: Shot, orientation: int | None) -> 
     return pair_best(scores)
 
 
-def _same_pixels(library: Library, faces: dict[int, int]) -> bool:
+def _same_shot(library: Library, faces: dict[int, int]) -> bool:
     """Whether most of the pairs are one shot of a face, and not two shots of a person."""
     same = [
         Mosaics([mosaic(photos.picture_of(library, one))]).matching(

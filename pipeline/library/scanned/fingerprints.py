@@ -36,7 +36,7 @@ def any_to_compare(library: Library, face_model: str) -> bool:
 def shots(library: Library, face_model: str, key_bytes: int) -> list[Shot]:
     """Every photo that is in a file and currently measured, in an order that depends on content alone."""
     query = f"""SELECT id, (SELECT min(path) FROM locations WHERE photo = id), compared,
-            substr(fingerprint, 1, ?2), pixels, width, height, model,
+            substr(fingerprint, 1, ?2), pixels, width, height, coalesce(model, make),
             iif(json_extract(metadata, '$.time.precision') = 'second',
                 json_extract(metadata, '$.time.local'), NULL), subsecond
         FROM photos JOIN fingerprints ON fingerprints.photo = id JOIN own_metadata USING (photo)

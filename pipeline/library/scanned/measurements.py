@@ -85,11 +85,10 @@ def _photos(
     db: sqlite3.Connection, after: int, versions: dict[str, int | None]
 ) -> tuple[Ints, Columns, dict[str, Mask]]:
     """The photos' ids and context and, for each column of vectors, which photos have it in `versions`."""
-    # The day a print was scanned says nothing about the event in it.
     rows = db.execute(
         f"""SELECT digest, id, (SELECT min(path) FROM locations WHERE photo = id),
             CAST(trim(coalesce(make, '') || ' ' || coalesce(model, '')) AS BLOB),
-            iif(time_source = 'scanner', NULL, taken_at), day_only, utc_offset, latitude, longitude,
+            shot_at, day_only, utc_offset, latitude, longitude,
             utc_offset IS 0 AND time_source IN {UTC_SOURCES}, measured_by
         FROM photos WHERE id > {after} AND {GROUPABLE}"""
     ).fetchall()
