@@ -16,8 +16,13 @@ SENSOR_FROM_XYZ = (3.2406, -1.5372, -0.4986, -0.9689, 1.8758, 0.0415, 0.0557, -0
 """The sensor sees linear sRGB."""
 
 
-def dng(image: Image.Image, preview: tuple[int, int] | None = None, tags: dict | None = None) -> bytes:
-    """`preview` is the size of an embedded JPEG; `tags` go in the first directory."""
+def dng(
+    image: Image.Image,
+    preview: tuple[int, int] | None = None,
+    tags: dict | None = None,
+    sensor_tags: dict | None = None,
+) -> bytes:
+    """`preview` is the size of an embedded JPEG; `tags` go in the first directory, `sensor_tags` in the mosaic's."""
     linear = (np.linspace(0, 1, 256) ** 2.2 * 65535).astype("<u2")[np.asarray(image)]
     mosaic = linear[..., 1].copy()
     mosaic[::2, ::2], mosaic[1::2, 1::2] = linear[::2, ::2, 0], linear[1::2, 1::2, 2]
@@ -39,7 +44,7 @@ def dng(image: Image.Image, preview: tuple[int, int] | None = None, tags: dict |
         Base.CFARepeatPatternDim: (SHORT, (2, 2)),
         CFA_PATTERN: (BYTE, b"\0\1\1\2"),
     }
-    parts = [(first | (tags or {}), thumbnail.tobytes()), (sensor, mosaic.tobytes())]
+    parts = [(first | (tags or {}), thumbnail.tobytes()), (sensor | (sensor_tags or {}), mosaic.tobytes())]
     if preview:
         image.resize(preview).save(jpeg := io.BytesIO(), "JPEG", quality=90)
         parts.append((_layout(preview, 1, 6) | {Base.Compression: 7}, jpeg.getvalue()))

@@ -17,6 +17,7 @@ from facekin.features.appearance.head import head
 from facekin.features.appearance.thumbnail import thumbnail
 from facekin.features.arrays import Floats
 from facekin.features.decoding.decode import decode
+from facekin.features.decoding.picture import Picture
 from facekin.features.decoding.pyramid import Pyramid
 from facekin.features.detection.detections import Detection
 from facekin.features.detection.tracking import Embed, Tracker
@@ -33,8 +34,8 @@ SHARP_FACE = 36
 """A face with a shorter side, in decoded pixels, embeds worse than it could."""
 WORTH_SHARPENING = 0.9
 """The score from which such a face earns a second, finer decode."""
-SAME_PERSON = {"sface": 0.5, "onnx": 0.5, "facenet": 0.7}
-"""The cosine from which two faces, moments apart in one video, are taken for one person."""
+SAME_PERSON = {"sface": 0.62, "onnx": 0.62, "facenet": 0.8}
+"""The cosine from which two faces, moments apart in a video, are one person wherever they lie."""
 
 
 class FaceFinder(Protocol):
@@ -59,8 +60,7 @@ class Measurer:
 
         If `is_known` answers yes to the pixel digest, faces are not looked for, and `faces` is empty.
         """
-        picture = decode(data, ENOUGH_PIXELS)
-        photo = Pyramid(picture.pixels, picture.size)
+        picture, photo = _decoded(data)
         described = Photo(
             *picture.size,
             picture.orientation,
@@ -77,15 +77,14 @@ class Measurer:
         if is_known(digest):
             return described
         found = sorted(self._finder.find(photo), key=lambda face: face.box)
-        photo = _sharp_enough(data, photo, [face for face in found if face.score >= WORTH_SHARPENING])
+        photo = _sharp_enough(photo, [face for face in found if face.score >= WORTH_SHARPENING])
         return replace(described, faces=self._faces(photo, found))
 
     def measure_boxes(self, data: bytes, boxes: Sequence[Box]) -> tuple[Face, ...]:
         """One face for each box, which it keeps. Its score is 0 where the detector sees nothing."""
-        picture = decode(data, ENOUGH_PIXELS)
-        photo = Pyramid(picture.pixels, picture.size)
+        _, photo = _decoded(data)
         found = [self._find_in(photo, box) for box in boxes]
-        faces = self._faces(_sharp_enough(data, photo, found), found)
+        faces = self._faces(_sharp_enough(photo, found), found)
         return tuple(replace(face, box=box) for face, box in zip(faces, boxes, strict=True))
 
     def measure_video(self, path: Path) -> Photo:
@@ -162,13 +161,15 @@ def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embed]:
     return Finder(YuNet(Network(files.detector, threads))), ArcFaceEmbedder(model, files.embedder, threads)
 
 
-def _sharp_enough(data: bytes, photo: Pyramid, faces: list[Detection]) -> Pyramid:
-    """`photo`, decoded again at twice the size if that would show a small face better."""
-    decoded = photo.scale**2 * math.prod(photo.size)
-    blurred = any(face.side * photo.scale < SHARP_FACE for face in faces)
-    if not (blurred and photo.scale < 0.75 and decoded < 4 * ENOUGH_PIXELS):
-        return photo
-    return Pyramid(decode(data, 4 * ENOUGH_PIXELS).pixels, photo.size)
+def _decoded(data: bytes) -> tuple[Picture, Pyramid]:
+    picture = decode(data, ENOUGH_PIXELS)
+    decode_again = None if picture.sharpest else lambda enough: decode(data, enough).pixels
+    return picture, Pyramid(picture.pixels, picture.size, decode_again)
+
+
+def _sharp_enough(photo: Pyramid, faces: list[Detection]) -> Pyramid:
+    """`photo`, decoded again at a larger size if that would show the smallest of `faces` better."""
+    return photo.sharpened(SHARP_FACE / min((face.side for face in faces), default=math.inf))
 
 
 def _clipped(box: Box, size: tuple[int, int]) -> Box:

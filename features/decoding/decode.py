@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from contextlib import suppress
 
 import numpy as np
 import simplejpeg
@@ -14,6 +13,7 @@ from facekin.features.decoding.picture import (
     Picture,
     as_rgb,
     check_size,
+    halving,
     reduced,
     reduction,
     tagged_orientation,
@@ -23,6 +23,7 @@ from facekin.features.decoding.picture import (
 from facekin.features.decoding.raw import decode_raw, holds_sensor_data
 from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.tags import exif_tags
+from facekin.features.records import Flag
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below a 200-megapixel photo; `check_size` replaces it.
 ImageFile.LOAD_TRUNCATED_IMAGES = True
@@ -58,11 +59,11 @@ def _decode(data: bytes, enough: int) -> Picture:
     if kind is None:
         raise UnreadablePhotoError("not an image in a known format" if data else "the file is empty")
     if kind == "video":
-        raise UnreadablePhotoError("a video, which is not scanned")
+        raise UnreadablePhotoError("a video, not a photo")
     if kind == "heif":
         from facekin.features.decoding.heif import decode_heif
 
-        return decode_heif(data)
+        return decode_heif(data, enough)
     if kind == "raw" or (kind == "tiff" and holds_sensor_data(data)):
         if picture := decode_raw(data, enough, _decode_plain):
             return picture
@@ -72,27 +73,51 @@ def _decode(data: bytes, enough: int) -> Picture:
 
 
 def _decode_plain(data: bytes, enough: int) -> Picture:
+    """As `decode`, for the formats in which RAW files keep their previews too."""
     kind = sniff(data)
-    with Image.open(io.BytesIO(data), formats=[str(kind).upper()]) as image:
+    if kind == "jxl":
+        from facekin.features.decoding.jxl import decode_jxl
+
+        return decode_jxl(data)
+    with Image.open(file := _File(data), formats=[str(kind).upper()]) as image:
         size = image.size
         check_size(*size)
         tags = exif_tags(image)
         orientation = tagged_orientation(tags)
-        pixels = _jpeg_pixels(data, image, enough) if kind == "jpeg" else _pillow_pixels(image)
+        file.cut_short &= kind != "tiff"  # So far only tags were read, which may point anywhere.
+        pixels = _jpeg_pixels(file, image, enough) if kind == "jpeg" else _pillow_pixels(image)
         xmp = image.info.get("xmp")
     if kind != "tiff":  # Pillow turns a TIFF itself.
         pixels, size = turned(pixels, orientation), turned_size(size, orientation)
-    return Picture(pixels, size, orientation, tags, xmp if isinstance(xmp, bytes) else None)
+    flags: tuple[Flag, ...] = ("truncated",) if file.cut_short else ()
+    return Picture(
+        pixels, size, orientation, tags, xmp if isinstance(xmp, bytes) else None, flags, kind != "jpeg"
+    )
 
 
-def _jpeg_pixels(data: bytes, image: Image.Image, enough: int) -> Pixels:
+class _File(io.BytesIO):
+    """Notes a decoder's wish for more than the file holds, which Pillow is told to put up with."""
+
+    cut_short = False
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        chunk = super().read(size)
+        self.cut_short |= not chunk and bool(size)
+        return chunk
+
+
+def _jpeg_pixels(file: _File, image: Image.Image, enough: int) -> Pixels:
     # The other eighths that libjpeg offers have no SIMD code, and are slower than no reduction.
-    factor = next((n for n in (8, 4, 2) if image.width * image.height >= enough * n * n), 1)
+    factor = halving(*image.size, enough)
     width, height = (-(-side // factor) for side in image.size)
-    if image.mode != "CMYK":
-        with suppress(ValueError):  # It refuses unusual chroma layouts and some damage that Pillow survives.
-            pixels: Pixels = simplejpeg.decode_jpeg(data, min_width=width, min_height=height, strict=False)
-            return reduced(pixels)
+    for strict in () if image.mode == "CMYK" else (True, False):
+        try:
+            pixels: Pixels = simplejpeg.decode_jpeg(
+                file.getvalue(), min_width=width, min_height=height, strict=strict
+            )
+            return pixels
+        except ValueError as error:  # It also refuses unusual chroma layouts, which Pillow takes.
+            file.cut_short |= "premature end" in str(error).lower()
     image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
     return _pillow_pixels(image)
 

@@ -54,10 +54,15 @@ class Converter:
         pixels: Pixels = converted.to_ndarray()
         if frame.interlaced_frame and factor == 1:
             pixels = pixels[::2]  # One field: two would comb a moving face.
-        if frame.color_trc in SDR_WHITE:
-            # Mixing the primaries after the curve is close enough for skin, and keeps to 8 bits.
-            pixels = cv2.transform(cv2.LUT(pixels, _tone_curve(frame.color_trc)), _BT2020_TO_709)
+        return standard_range(pixels, frame.color_trc)
+
+
+def standard_range(pixels: Pixels, transfer: int) -> Pixels:
+    """RGB `pixels` as an ordinary screen shows them, if their `transfer` curve is an HDR one."""
+    if transfer not in SDR_WHITE:
         return pixels
+    # Mixing the primaries after the curve is close enough for skin, and keeps to 8 bits.
+    return cv2.transform(cv2.LUT(pixels, _tone_curve(transfer)), _BT2020_TO_709)
 
 
 @cache

@@ -13,8 +13,8 @@ from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.tags import Tags
 from facekin.features.records import Flag
 
-KEPT_PIXELS = 26_000_000
-"""A larger image is reduced as soon as it is decoded; a face of 1.5% of its width stays sharp."""
+KEPT_PIXELS = 52_000_000
+"""A larger image is reduced as soon as it is decoded. A 50-megapixel phone's stays whole."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Picture:
     tags: Tags
     xmp: bytes | None
     flags: tuple[Flag, ...] = ()
+    sharpest: bool = False
+    """Whether asking for more pixels would give no more."""
 
 
 def check_size(width: int, height: int) -> None:
@@ -39,12 +41,19 @@ def check_size(width: int, height: int) -> None:
         )
 
 
+def halving(width: int, height: int, enough: int) -> int:
+    """The largest of the factors 1, 2, 4 and 8 that leaves an image `enough` pixels, within `KEPT_PIXELS`."""
+    enough = min(enough, KEPT_PIXELS // 4)
+    return next((n for n in (8, 4, 2) if width * height >= enough * n * n), 1)
+
+
 def reduction(width: int, height: int) -> int:
     """The whole factor that brings an image within `KEPT_PIXELS`."""
     return math.ceil(math.sqrt(width * height / KEPT_PIXELS))
 
 
 def reduced(pixels: Pixels) -> Pixels:
+    """`pixels`, within `KEPT_PIXELS`."""
     height, width = pixels.shape[:2]
     factor = reduction(width, height)
     if factor == 1:
@@ -63,11 +72,13 @@ def as_rgb(pixels: Pixels) -> Pixels:
 
 
 def tagged_orientation(tags: Tags) -> int:
+    """The EXIF orientation code; 1 if it is missing or invalid."""
     code = tags.get(Base.Orientation)
     return code if isinstance(code, int) and 1 <= code <= 8 else 1
 
 
 def turned(pixels: Pixels, orientation: int) -> Pixels:
+    """Stored pixels made upright by an EXIF orientation code."""
     if orientation >= 5:
         pixels = cv2.transpose(pixels)
     flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)

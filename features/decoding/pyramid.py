@@ -1,6 +1,7 @@
 """A photo at several resolutions, addressed in the original's upright pixels."""
 
 import math
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -19,13 +20,30 @@ LARGEST_VIEW = 2_000_000
 
 
 class Pyramid:
-    def __init__(self, pixels: Pixels, size: tuple[int, int]) -> None:
-        self.size = size
+    def __init__(
+        self, pixels: Pixels, size: tuple[int, int], decode_again: Callable[[int], Pixels] | None = None
+    ) -> None:
+        """`decode_again` gives the photo with at least so many pixels, if `pixels` are a reduction."""
+        self.size, self._decode_again = size, decode_again
+        self._sharper: Pyramid | None = None
         self.scale = math.sqrt(pixels.shape[0] * pixels.shape[1] / math.prod(size))
         """Decoded pixels for each pixel of the original, along a side."""
         self.reach = min(max(size), WIDEST * min(size))
         """The length that faces are sized against: the longer side, unless the photo is a panorama."""
         self._levels = [(pixels, np.array(pixels.shape[1::-1]) / size)]
+
+    def sharpened(self, scale: float) -> "Pyramid":
+        """The photo at about `scale` times its original size or more, decoded again if that is needed."""
+        if self._sharper:
+            return self._sharper.sharpened(scale)
+        if self._decode_again is None or self.scale >= min(scale, 0.75):
+            return self
+        pixels = self._decode_again(math.floor(math.prod(self.size) * min(1, scale) ** 2))
+        if pixels.size <= self._levels[0][0].size:
+            self._decode_again = None
+            return self
+        self._sharper = Pyramid(pixels, self.size, self._decode_again)
+        return self._sharper
 
     def turned_view(self, reach: int, turns: int) -> tuple[Pixels, Frame]:
         """The whole photo at no more than `reach`, turned anticlockwise by quarter `turns`."""

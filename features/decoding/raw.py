@@ -3,19 +3,28 @@
 import io
 import math
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from PIL.ExifTags import IFD, Base
 
-from facekin.features.decoding.picture import Picture, as_rgb, check_size, reduced, turned, turned_size
+from facekin.features.arrays import Pixels
+from facekin.features.decoding.picture import (
+    Picture,
+    as_rgb,
+    check_size,
+    reduced,
+    tagged_orientation,
+    turned,
+    turned_size,
+)
+from facekin.features.decoding.raw_previews import DecodePreview, largest_preview, largest_size
 from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.tags import exif_tags
 
-DecodeJpeg = Callable[[bytes, int], Picture]
-
+HALF_SIZE_FROM = 5_600_000
+"""From so many pixels a sensor is developed at half size, which needs no slow demosaicing."""
 FULL_SIZE = 0.9
 """A preview this share of the sensor's width or height is the whole photo, less margins or a crop."""
 SHAPE_TOLERANCE = 0.02
@@ -39,56 +48,70 @@ def holds_sensor_data(tiff: bytes) -> bool:
     )
 
 
-def decode_raw(data: bytes, enough: int, decode_jpeg: DecodeJpeg) -> Picture | None:
-    """None if `data` turns out not to be a RAW file."""
+def decode_raw(data: bytes, enough: int, decode_preview: DecodePreview) -> Picture | None:
+    """The photo in a RAW file, or None if `data` turns out not to be one."""
     import rawpy
 
     tags = _tags(data)
+    xmp = tags[Base.XMLPacket] if isinstance(tags.get(Base.XMLPacket), bytes) else None
     with rawpy.RawPy() as raw:
+        embedded, opened = None, True
         try:
             raw.open_buffer(io.BytesIO(data))
-        except rawpy.LibRawError as error:
-            if Base.DNGVersion in tags or tags.get(Base.NewSubfileType) == 1:
-                raise UnreadablePhotoError(
-                    "a camera RAW file of which only the thumbnail can be read: it is damaged, "
-                    "or LibRaw does not know its kind"
-                ) from error
-            return None
-        sensor = raw.sizes.width, raw.sizes.height
-        check_size(*sensor)
-        orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip & 7]
-        size = turned_size(sensor, orientation)
-        xmp = tags[Base.XMLPacket] if isinstance(tags.get(Base.XMLPacket), bytes) else None
-        preview = None
-        with suppress(rawpy.LibRawError, OSError):
-            thumb = raw.extract_thumb()
-            if isinstance(thumb.data, bytes):
-                preview = decode_jpeg(thumb.data, enough)
-        if preview:
-            tags, xmp = {**preview.tags, **tags}, xmp or preview.xmp
-            if preview.orientation == 1 and _is_as_stored(preview.size, sensor):
-                pixels, shown = turned(preview.pixels, orientation), turned_size(preview.size, orientation)
-                preview = replace(preview, pixels=pixels, size=shown)
-            if max(preview.size[0] / size[0], preview.size[1] / size[1]) >= FULL_SIZE:
-                return Picture(preview.pixels, preview.size, orientation, tags, xmp)
-            if math.prod(preview.size) >= enough and _same_shape(preview.size, size):
-                return Picture(preview.pixels, size, orientation, tags, xmp)
-        try:
-            pixels = raw.postprocess(
-                half_size=math.prod(sensor) >= 4 * enough,
-                use_camera_wb=True,
-                demosaic_algorithm=rawpy.DemosaicAlgorithm.LINEAR,
+            sensor, orientation = (
+                (raw.sizes.width, raw.sizes.height),
+                _ORIENTATION_OF_FLIP[raw.sizes.flip & 7],
             )
-        except rawpy.LibRawError as error:
-            raise UnreadablePhotoError(
-                "a camera RAW file with no large preview, and sensor data that LibRaw cannot decode"
-            ) from error
-    return Picture(as_rgb(reduced(pixels)), size, orientation, tags, xmp)
+        except rawpy.LibRawError:
+            if not (Base.DNGVersion in tags or tags.get(Base.NewSubfileType) == 1):
+                return None
+            sensor, orientation, opened = largest_size(data), tagged_orientation(tags), False
+        check_size(*sensor)
+        size = turned_size(sensor, orientation)
+        with suppress(rawpy.LibRawError, OSError, ValueError):
+            if opened and isinstance(jpeg := raw.extract_thumb().data, bytes):
+                embedded = decode_preview(jpeg, enough)
+        if embedded:
+            tags, xmp = {**embedded.tags, **tags}, xmp or embedded.xmp
+            preview = _upright(embedded, sensor, orientation)
+            if max(preview.size[0] / size[0], preview.size[1] / size[1]) >= FULL_SIZE:
+                return Picture(preview.pixels, preview.size, orientation, tags, xmp, preview.flags)
+            if math.prod(preview.size) >= enough and _same_shape(preview.size, size):
+                return Picture(preview.pixels, size, orientation, tags, xmp, preview.flags)
+        if opened and (pixels := _developed(raw, sensor)) is not None:
+            return Picture(pixels, size, orientation, tags, xmp, sharpest=True)
+    previews = filter(None, (embedded, largest_preview(data, enough, decode_preview)))
+    if not (largest := max(previews, key=lambda each: math.prod(each.size), default=None)):
+        raise UnreadablePhotoError(
+            "a camera RAW file with no preview, and sensor data that cannot be decoded"
+        )
+    preview = _upright(largest, sensor, orientation)
+    size = size if _same_shape(preview.size, size) else preview.size
+    return Picture(preview.pixels, size, orientation, tags, xmp, ("preview_only",))
 
 
-def _is_as_stored(preview: tuple[int, int], sensor: tuple[int, int]) -> bool:
-    """False for the few previews that were turned upright before they were embedded."""
-    return (preview[0] >= preview[1]) == (sensor[0] >= sensor[1])
+def _developed(raw: Any, sensor: tuple[int, int]) -> Pixels | None:
+    """The upright pixels, or None if LibRaw cannot decode them. It crashes if `raw` failed to open."""
+    import rawpy
+
+    try:
+        pixels = raw.postprocess(
+            half_size=math.prod(sensor) >= HALF_SIZE_FROM,
+            use_camera_wb=True,
+            demosaic_algorithm=rawpy.DemosaicAlgorithm.LINEAR,
+        )
+    except rawpy.LibRawError:
+        return None
+    return as_rgb(reduced(pixels))
+
+
+def _upright(preview: Picture, sensor: tuple[int, int], orientation: int) -> Picture:
+    """`preview`, turned as the photo is, unless it has its own turn or was embedded upright."""
+    if preview.orientation != 1 or (preview.size[0] >= preview.size[1]) != (sensor[0] >= sensor[1]):
+        return preview
+    return replace(
+        preview, pixels=turned(preview.pixels, orientation), size=turned_size(preview.size, orientation)
+    )
 
 
 def _same_shape(a: tuple[int, int], b: tuple[int, int]) -> bool:
@@ -96,6 +119,7 @@ def _same_shape(a: tuple[int, int], b: tuple[int, int]) -> bool:
 
 
 def _tags(data: bytes) -> dict[int, Any]:
+    """The EXIF tags of a CR3 file or of one built on TIFF."""
     if data[4:12] == b"ftypcrx ":
         boxes = {
             box[1]: exif_tags(data[box.end() : box.end() + CR3_HEADER_BYTES])

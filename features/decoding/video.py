@@ -55,7 +55,9 @@ class Video:
         if not moving:
             raise UnreadablePhotoError("a video in a coding that FFmpeg cannot decode")
         self._container, self._file_bytes = container, file_bytes
-        self._stream = stream = max(moving, key=lambda each: each.width * each.height)
+        self._stream = stream = max(
+            moving, key=lambda each: each.codec_context.width * each.codec_context.height
+        )
         self._decoder = stream.codec_context
         self._decoder.thread_count = 1  # A scan already runs one process per core.
         self._decoder.options = {"max_pixels": str(MAX_FRAME_PIXELS)}

@@ -1,6 +1,7 @@
 """A face that a detector found, and its geometry."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,7 +90,16 @@ def assumed_in(box: Box) -> Detection:
     return Detection(box, share * box[2:] + box[:2], 0.0)
 
 
+def apart_from(faces: Sequence[Detection], others: Sequence[Detection]) -> list[Detection]:
+    """Those of `faces` that are none of `others`."""
+    boxes = np.array([other.box for other in others]).reshape(-1, 4)
+    return [
+        face for face in faces if not (overlaps(np.array(face.box), boxes, of_smaller=True) >= INSIDE).any()
+    ]
+
+
 def same_face(a: Detection, b: Detection) -> bool:
+    """Whether the smaller box lies mostly inside the other."""
     return bool(overlaps(np.array(a.box), np.array([b.box]), of_smaller=True)[0] >= INSIDE)
 
 

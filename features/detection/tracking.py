@@ -9,7 +9,7 @@ import numpy as np
 
 from facekin.features.arrays import Floats
 from facekin.features.decoding.pyramid import Pyramid
-from facekin.features.detection.detections import Detection, overlaps
+from facekin.features.detection.detections import Detection
 from facekin.features.records import Face
 
 Embed = Callable[[Pyramid, Sequence[Detection]], list[Floats]]
@@ -19,7 +19,11 @@ Describe = Callable[[Pyramid, Detection, Sequence[Detection], Floats], Face]
 LOST_AFTER = 5
 """Samples without a sighting that end an appearance: a turn of the head, or someone passing in front."""
 PLACE_WEIGHT = 0.35
-"""What lying exactly where the face last lay adds to the cosine, within one shot."""
+"""What lying exactly where the face lay one sample ago adds to the cosine, within one shot."""
+DRIFT, GROWTH = 1.5, 0.35
+"""How far a face tends to move between samples, in its sides, and to grow, as a log ratio."""
+STILL = 0.95
+"""The nearness from which a face has not moved."""
 CUT = 30
 """The mean change of grey level, between two frames' miniatures, from which places say nothing."""
 UNCHANGED, RECHECK = 0.9, 6
@@ -28,8 +32,12 @@ POOLED, GOOD = 8, 0.6
 """The most sightings that are pooled, and the share of the best one's merit that each must have."""
 FULL_SIDE = 72
 """Pixels. A larger face embeds no better."""
-GLIMPSE = 0.8
-"""The detector's score that a face needs if it was seen in just one of many samples."""
+SMALLEST, USABLE = 18, 24
+"""Sides in pixels: a smaller face is not followed, and an appearance that is never larger is dropped."""
+ENOUGH_SEEN = 64 * 64
+"""The pixels of face, over all its sightings, that a passing appearance needs. Fewer embed to noise."""
+GLIMPSE_SCORE = 0.85
+"""The score that a face seen just once needs. The rest are mostly blurs, or not faces."""
 MINIATURE = 16
 
 
@@ -71,6 +79,7 @@ class Tracker:
     def add(self, second: float, frame: Pyramid, faces: Sequence[Detection]) -> None:
         """Continue or start an appearance for each of `faces`."""
         self._sample += 1
+        faces = [face for face in faces if face.side * frame.scale >= SMALLEST]
         self._closed += [track for track in self._open if self._sample - track.last_sample > LOST_AFTER]
         self._open = [track for track in self._open if self._sample - track.last_sample <= LOST_AFTER]
         nearness = self._nearness(faces) * (not self._is_cut(frame))
@@ -105,7 +114,7 @@ class Tracker:
                 span=(min(track.first, track.last), max(track.first, track.last)),
             )
             for track in self._closed + self._open
-            if (best := track.best) and (track.sightings > 1 or self._sample == 1 or best.score >= GLIMPSE)
+            if (best := track.best) and _is_worth_keeping(best, track.sightings, self._sample)
         ]
         return tuple(sorted(faces, key=lambda face: (face.span, face.box)))
 
@@ -118,12 +127,17 @@ class Tracker:
         return before is None or bool(np.abs(self._miniature - before).mean() > CUT)
 
     def _nearness(self, faces: Sequence[Detection]) -> Floats:
-        """Shape (faces, open tracks): each face's overlap with each track's face in the sample before."""
+        """Shape (faces, open tracks): 1 where a face lies as the track's did one sample ago, falling to 0."""
         nearness = np.zeros((len(faces), len(self._open)), np.float32)
-        boxes = np.array([face.box for face in faces]).reshape(-1, 4)
+        centres, sides = (
+            np.array([face.centre for face in faces]).reshape(-1, 2),
+            np.array([f.side for f in faces]),
+        )
         for column, track in enumerate(self._open):
-            if track.place and track.last_sample == self._sample - 1:
-                nearness[:, column] = overlaps(np.array(track.place.box), boxes)
+            if last := track.place:
+                drift = np.linalg.norm(centres - last.centre, axis=1) / np.maximum(sides, last.side)
+                misfit = (drift / DRIFT) ** 2 + (np.log(sides / last.side) / GROWTH) ** 2
+                nearness[:, column] = np.exp(-misfit / 2) / (self._sample - track.last_sample)
         return nearness
 
     def _unchanged(self, nearness: Floats, miniatures: list[Floats]) -> dict[int, int]:
@@ -131,7 +145,7 @@ class Tracker:
         return {
             row: column
             for column, track in enumerate(self._open)
-            if len(miniatures) and nearness[row := int(nearness[:, column].argmax()), column] > 0.5
+            if len(miniatures) and nearness[row := int(nearness[:, column].argmax()), column] >= STILL
             if self._sample - track.embedded_sample < RECHECK
             and miniatures[row] @ track.miniature >= UNCHANGED
         }
@@ -152,6 +166,12 @@ class Tracker:
             if fit >= self._same_person and row not in track_of and column not in track_of.values():
                 track_of[row] = column
         return track_of
+
+
+def _is_worth_keeping(face: Face, sightings: int, samples: int) -> bool:
+    area, passing = face.box[2] * face.box[3], 2 * sightings < samples
+    faint = area * sightings < ENOUGH_SEEN or (sightings == 1 and face.score < GLIMPSE_SCORE)
+    return area >= USABLE**2 and not (passing and faint)
 
 
 def _face_miniature(frame: Pyramid, face: Detection) -> Floats:

@@ -17,6 +17,8 @@ AGREEING = 0.6
 """Guesses that overlap the best one this much are averaged, which steadies the landmarks."""
 VOTE_POWER = 8
 """A guess's weight in that average is its score to this power, so weak guesses count little."""
+VOTING = 0.5
+"""A guess below this has no weight in a better one, so a face does not depend on the threshold."""
 
 
 class YuNet:
@@ -64,7 +66,9 @@ def _merged(guesses: Points, threshold: float) -> list[Detection]:
     while len(guesses):
         best = guesses[guesses[:, 0].argmax()]
         overlap = overlaps(best[1:5], guesses[:, 1:5])
-        weights = guesses[:, 0] ** VOTE_POWER * (overlap >= AGREEING)
+        weights = (
+            guesses[:, 0] ** VOTE_POWER * (overlap >= AGREEING) * (guesses[:, 0] >= min(best[0], VOTING))
+        )
         mean = weights @ guesses / weights.sum()
         faces.append(Detection(tuple(mean[1:5].tolist()), mean[5:].reshape(5, 2), float(best[0])))
         guesses = guesses[overlap < SAME_FACE]

@@ -8,6 +8,7 @@ import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from imagecodecs import jpegxl_encode, jpegxl_encode_jpeg
 from PIL import Image, ImageOps
 from PIL.ExifTags import Base
 
@@ -93,9 +94,24 @@ def test_a_smaller_raw_preview_serves_if_it_is_enough_and_keeps_the_sensors_size
     assert (picture.size, picture.pixels.shape) == ((512, 512), (256, 256, 3))
 
 
-def test_a_dng_cut_off_after_its_thumbnail_is_refused(portrait):
+@pytest.mark.parametrize("code", [1, 6])
+@pytest.mark.parametrize("compression", [52546, 9999], ids=["JPEG XL", "unknown"])
+@pytest.mark.parametrize(("embedded", "seen"), [(None, (160, 120)), ((320, 240), (320, 240))])
+def test_undecodable_sensor_data_leaves_size_metadata_and_the_largest_preview(
+    portrait, embedded, seen, compression, code
+):
+    image = portrait.crop((0, 0, 512, 384))
+    tags = {Base.Orientation: code, Base.DateTimeOriginal: "2019:06:06 07:29:51"}
+    picture = decode(dng(image, embedded, tags, {Base.Compression: compression}), WHOLE)
+    assert (picture.size, picture.flags) == (upright(image, code).size, ("preview_only",))
+    assert difference(picture.pixels, upright(image.resize(seen), code)) < 5
+    assert read_metadata(picture.tags, None).time.local.year == 2019
+
+
+def test_a_dng_cut_off_is_flagged_while_it_has_a_preview_and_else_refused(portrait):
+    assert decode(dng(portrait)[:90_000], WHOLE).flags == ("preview_only",)
     with pytest.raises(UnreadablePhotoError, match="RAW"):
-        decode(dng(portrait)[:90_000], WHOLE)
+        decode(dng(portrait)[:9_000], WHOLE)
 
 
 @pytest.mark.parametrize("bits", [12, 16])
@@ -142,6 +158,45 @@ def test_a_truncated_jpeg_yields_what_is_there(encoded, portrait, progressive):
     assert difference(pixels[:200], portrait.crop((0, 0, 512, 200))) < 6
 
 
+@pytest.mark.parametrize(
+    ("mode", "kind"), [("CMYK", "JPEG"), *(("RGB", k) for k in ("JPEG", "PNG", "GIF", "BMP", "TIFF"))]
+)
+def test_a_truncated_file_is_flagged_and_a_whole_one_is_not(encoded, portrait, mode, kind):
+    data = encoded(portrait.convert(mode), kind)
+    assert decode(data[: len(data) // 2], WHOLE).flags == ("truncated",)
+    assert decode(data, WHOLE).flags == decode(data + b"a motion photo's clip", WHOLE).flags == ()
+
+
+@pytest.mark.parametrize("size", [(2, 300_000), (300_000, 2)])
+def test_a_thin_image_past_the_limit_is_refused(encoded, size):
+    with pytest.raises(UnreadablePhotoError, match="limit of 250,000 a side"):
+        decode(encoded(Image.new("L", size), "PNG"), WHOLE)
+
+
+@pytest.mark.parametrize(("dtype", "white"), [(np.uint8, 255), (np.uint16, 65535), (np.float32, 1)])
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+def test_jpeg_xl(mode, dtype, white):
+    pixels = (np.asarray(CARD.convert(mode)) / 255 * white).astype(dtype)
+    picture = decode(jpegxl_encode(pixels, lossless=True), WHOLE)
+    assert (picture.size, picture.orientation) == (CARD.size, 1)
+    assert difference(picture.pixels, CARD.convert(mode)) < 1
+
+
+@pytest.mark.parametrize("code", [1, 6])
+def test_a_jpeg_recompressed_as_jpeg_xl_keeps_its_turn_and_tags(encoded, code):
+    exif = oriented(code)
+    exif[Base.Model] = "Pinhole"
+    picture = decode(jpegxl_encode_jpeg(encoded(CARD, exif=exif, quality=95), usecontainer=True), WHOLE)
+    assert (picture.orientation, read_metadata(picture.tags, None).model) == (code, "Pinhole")
+    assert difference(picture.pixels, upright(CARD, code)) < 4
+
+
+def test_jpeg_xl_past_the_limit_is_refused_from_its_header():
+    side = 29_999 << 2 | 2
+    with pytest.raises(UnreadablePhotoError, match="30000 x 30000 pixels"):
+        decode(b"\xff\x0a" + ((1 << 20 | side) << 1).to_bytes(20, "little"), WHOLE)
+
+
 def test_a_large_jpeg_is_decoded_reduced_but_keeps_its_size(encoded):
     picture = decode(encoded(CARD.resize((1601, 1203)), exif=oriented(6)), 400 * 300)
     assert (picture.size, picture.pixels.shape) == ((1203, 1601), (401, 301, 3))
@@ -182,12 +237,16 @@ def test_what_is_no_photo_is_refused_with_a_reason(data, reason):
 
 @pytest.fixture(scope="module")
 def samples(encoded):
-    return [dng(CARD), *(encoded(CARD, kind, exif=oriented(6).tobytes()) for kind in TAGGED)]
+    return [
+        dng(CARD),
+        jpegxl_encode(np.asarray(CARD), usecontainer=True),
+        *(encoded(CARD, kind, exif=oriented(6).tobytes()) for kind in TAGGED),
+    ]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(
-    st.integers(0, 6), st.dictionaries(st.integers(0, 500), st.integers(0, 255), max_size=4), st.floats(0, 2)
+    st.integers(0, 7), st.dictionaries(st.integers(0, 500), st.integers(0, 255), max_size=4), st.floats(0, 2)
 )
 def test_a_damaged_file_gives_pixels_or_a_reason(samples, which, changes, share):
     data = bytearray(samples[which])
