@@ -7,6 +7,7 @@ They only find and embed faces, and store nothing but the boxes.
 
 import csv
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,8 @@ import cv2
 import numpy as np
 
 VIEW = 1008
+RATE = 3
+"""Frames a second taken from a video, as facekin does."""
 
 
 def read(path: Path) -> np.ndarray:
@@ -32,6 +35,19 @@ def read(path: Path) -> np.ndarray:
                 return cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR)
             return cv2.cvtColor(raw.postprocess(half_size=True, use_camera_wb=True), cv2.COLOR_RGB2BGR)
     return cv2.imread(str(path))
+
+
+def frames(path: Path) -> Iterator[np.ndarray]:
+    """A photo, or `RATE` frames a second of a video. The others are decoded but not converted."""
+    if path.suffix != ".mp4":
+        yield read(path)
+        return
+    video = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    step, number = round(video.get(cv2.CAP_PROP_FPS) / RATE), 0
+    while video.grab():
+        if number % step == 0:
+            yield video.retrieve()[1]
+        number += 1
 
 
 def opencv(threshold: float, yunet: str, sface: str):
@@ -79,10 +95,10 @@ def main(peer: str, folder: str, share: str, shares: str, out: str, *models: str
         rows = csv.writer(file)
         rows.writerow(["photo", "x", "y", "w", "h"])
         for path in sorted(Path(folder).iterdir())[int(share) :: int(shares)]:
-            image = read(path)
-            scale = min(1, VIEW / max(image.shape))
-            view = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            rows.writerows([path.name, *box / scale] for box in find(view))
+            for image in frames(path):
+                scale = min(1, VIEW / max(image.shape))
+                view = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+                rows.writerows([path.name, *box / scale] for box in find(view))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """From a file's bytes to upright RGB pixels."""
 
 import io
+import threading
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import simplejpeg
@@ -26,7 +28,7 @@ from facekin.features.metadata.tags import exif_tags
 from facekin.features.records import Flag
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below a 200-megapixel photo; `check_size` replaces it.
-ImageFile.LOAD_TRUNCATED_IMAGES = True
+_LENIENCE = threading.Lock()
 
 
 def decode(data: bytes, enough: int) -> Picture:
@@ -79,47 +81,48 @@ def _decode_plain(data: bytes, enough: int) -> Picture:
         from facekin.features.decoding.jxl import decode_jxl
 
         return decode_jxl(data)
-    with Image.open(file := _File(data), formats=[str(kind).upper()]) as image:
+    try:
+        return _decode_with_pillow(data, enough)
+    except OSError:
+        # Pillow keeps what it has decoded only under this setting, which holds for the whole process.
+        with _LENIENCE:
+            before, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
+            try:
+                return replace(_decode_with_pillow(data, enough), flags=("truncated",))
+            finally:
+                ImageFile.LOAD_TRUNCATED_IMAGES = before
+
+
+def _decode_with_pillow(data: bytes, enough: int) -> Picture:
+    kind = sniff(data)
+    with Image.open(io.BytesIO(data), formats=[str(kind).upper()]) as image:
         size = image.size
         check_size(*size)
         tags = exif_tags(image)
         orientation = tagged_orientation(tags)
-        file.cut_short &= kind != "tiff"  # So far only tags were read, which may point anywhere.
-        pixels = _jpeg_pixels(file, image, enough) if kind == "jpeg" else _pillow_pixels(image)
+        pixels, flags = _jpeg_pixels(data, image, enough) if kind == "jpeg" else (_pillow_pixels(image), ())
         xmp = image.info.get("xmp")
     if kind != "tiff":  # Pillow turns a TIFF itself.
         pixels, size = turned(pixels, orientation), turned_size(size, orientation)
-    flags: tuple[Flag, ...] = ("truncated",) if file.cut_short else ()
-    return Picture(
-        pixels, size, orientation, tags, xmp if isinstance(xmp, bytes) else None, flags, kind != "jpeg"
-    )
+    xmp = xmp if isinstance(xmp, bytes) else None
+    return Picture(pixels, size, orientation, tags, xmp, flags, sharpest=kind != "jpeg")
 
 
-class _File(io.BytesIO):
-    """Notes a decoder's wish for more than the file holds, which Pillow is told to put up with."""
-
-    cut_short = False
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        chunk = super().read(size)
-        self.cut_short |= not chunk and bool(size)
-        return chunk
-
-
-def _jpeg_pixels(file: _File, image: Image.Image, enough: int) -> Pixels:
+def _jpeg_pixels(data: bytes, image: Image.Image, enough: int) -> tuple[Pixels, tuple[Flag, ...]]:
+    """The pixels as stored, and `truncated` if the data ends too soon."""
     # The other eighths that libjpeg offers have no SIMD code, and are slower than no reduction.
     factor = halving(*image.size, enough)
     width, height = (-(-side // factor) for side in image.size)
+    flags: tuple[Flag, ...] = ()
     for strict in () if image.mode == "CMYK" else (True, False):
         try:
-            pixels: Pixels = simplejpeg.decode_jpeg(
-                file.getvalue(), min_width=width, min_height=height, strict=strict
-            )
-            return pixels
-        except ValueError as error:  # It also refuses unusual chroma layouts, which Pillow takes.
-            file.cut_short |= "premature end" in str(error).lower()
+            return simplejpeg.decode_jpeg(data, min_width=width, min_height=height, strict=strict), flags
+        except (
+            ValueError
+        ) as error:  # Also for harmless faults, and for chroma layouts that only Pillow takes.
+            flags = ("truncated",) if "premature end" in str(error).lower() else flags
     image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
-    return _pillow_pixels(image)
+    return _pillow_pixels(image), flags
 
 
 def _pillow_pixels(image: Image.Image) -> Pixels:

@@ -1,13 +1,12 @@
 """HEIC and other HEIF files."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pillow_heif
 
-from facekin.features.decoding.heif_tiles import decode_tiles
+from facekin.features.decoding.heif_tiles import DamagedTilesError, decode_tiles
 from facekin.features.decoding.picture import (
     Picture,
     as_rgb,
@@ -19,6 +18,7 @@ from facekin.features.decoding.picture import (
     turned_size,
 )
 from facekin.features.metadata.tags import exif_tags
+from facekin.features.records import Flag
 
 pillow_heif.options.DECODE_THREADS = 1  # A scan already runs one process per core.
 pillow_heif.options.DEPTH_IMAGES = False
@@ -37,16 +37,19 @@ def decode_heif(data: bytes, enough: int) -> Picture:
     tags, steps = exif_tags(info["exif"] or b""), image._c_image.transformations
     turns = [step for step in steps if step[0] in ("irot", "imir")]
     by_container, pixels = _orientation(turns), None
+    flags: tuple[Flag, ...] = ()
     if image.mode.startswith("RGB") and not image.has_alpha and _crops_only_padding(steps):
         factor = halving(*image.size, enough)
-        with suppress(ValueError, LookupError):  # libheif takes the unusual files.
+        try:
             pixels = turned(decode_tiles(data, turned_size(image.size, by_container), factor), by_container)
+        except (ValueError, LookupError) as error:  # libheif takes unusual files, and what is left of others.
+            flags = ("truncated",) if isinstance(error, DamagedTilesError) else ()
     if pixels is None:
         pixels = as_rgb(reduced(np.asarray(image)))
     # EXIF usually repeats the container's turns, and must not turn the image again.
     by_exif = 1 if turns else tagged_orientation(tags)
     size, orientation = turned_size(image.size, by_exif), by_container if turns else by_exif
-    return Picture(turned(pixels, by_exif), size, orientation, tags, info.get("xmp"))
+    return Picture(turned(pixels, by_exif), size, orientation, tags, info.get("xmp"), flags)
 
 
 def _crops_only_padding(steps: Sequence[tuple[Any, ...]]) -> bool:

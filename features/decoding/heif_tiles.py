@@ -15,6 +15,10 @@ _RED_AND_BLUE = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)} | dict.fromkeys((2, 5
 """Their shares of luma, for each matrix of ITU-T H.273 that cameras use. Unspecified, 2, means BT.601."""
 
 
+class DamagedTilesError(ValueError):
+    """Some tiles are cut off or cannot be decoded."""
+
+
 class Colour(NamedTuple):
     transfer: int
     matrix: int
@@ -34,7 +38,7 @@ class Tiles(NamedTuple):
 def decode_tiles(data: bytes, size: tuple[int, int], factor: int) -> Pixels:
     """The primary image of `size`, as stored, reduced by `factor`. Each tile is reduced before all else.
 
-    Raises `ValueError` or `LookupError` for a file that is damaged or is not plain HEVC tiles.
+    Raises `ValueError` or `LookupError` for a file that is not plain HEVC tiles.
     """
     tiles = _find_tiles(memoryview(data))
     decoder = av.VideoCodecContext.create("hevc", "r")
@@ -64,7 +68,7 @@ def _frames(decoder: av.VideoCodecContext, coded: list[bytes]) -> Iterator[av.Vi
         for packet in (*map(av.Packet, coded), None):
             yield from decoder.decode(packet)
     except av.FFmpegError as error:
-        raise ValueError("a tile is damaged") from error
+        raise DamagedTilesError from error
 
 
 def _rgb(frame: av.VideoFrame, factor: int, colour: Colour | None) -> Pixels:
@@ -101,11 +105,12 @@ def _find_tiles(file: memoryview) -> Tiles:
     colour = None
     if nclx := (properties[items[0]] | properties[primary]).get(b"nclx"):
         colour = Colour(int.from_bytes(nclx[2:4]), int.from_bytes(nclx[4:6]), nclx[6] >= 128)
-    if sum(length for item in items for _, length in extents[item]) > len(file):
-        raise ValueError("the tiles overlap")
+    pieces = [piece for item in items for piece in extents[item]]
+    if any(start + length > len(file) for start, length in pieces):
+        raise DamagedTilesError
+    if sum(length for _, length in pieces) > len(file):
+        raise ValueError("the tiles share their data")
     coded = [b"".join(file[start : start + length] for start, length in extents[item]) for item in items]
-    if [len(each) for each in coded] != [sum(length for _, length in extents[item]) for item in items]:
-        raise ValueError("the file is cut short")
     return Tiles(coded, configuration, colour)
 
 

@@ -1,6 +1,8 @@
 """FFmpeg's decode of a HEIC file's tiles must show what libheif shows."""
 
 import io
+import os
+import re
 
 import cv2
 import numpy as np
@@ -10,7 +12,6 @@ import pytest
 from facekin.features.decoding import heif
 from facekin.features.decoding.decode import decode
 from facekin.features.decoding.picture import as_rgb, turned
-from facekin.features.errors import UnreadablePhotoError
 
 WHOLE = 10**9
 
@@ -71,12 +72,12 @@ def test_ten_bits(portrait, by_tiles):
 
 def test_a_file_cut_short_is_not_passed_off_as_whole(portrait):
     data = heic(portrait, tile_size=128)
-    with pytest.raises(UnreadablePhotoError, match="damaged heif"):
-        decode(data[: len(data) * 3 // 4], WHOLE)
+    assert decode(data[: len(data) * 3 // 4], WHOLE).flags == ("truncated",)
+    assert decode(data, WHOLE).flags == ()
 
 
 def test_every_real_sample(shared_data, by_tiles):
-    paths = [path for path in shared_data.glob("*/*.[hH][eE][iI]*") if "grey" not in path.name]
-    assert len(paths) >= 5
-    for path in paths:
+    paths = [path for path in shared_data.glob("*/*.[hH][eE][iI]*") if not re.search("grey|200mp", path.name)]
+    assert len(paths) >= 4
+    for path in paths + [*shared_data.glob("*/*200mp*")] * bool(os.environ.get("CI")):  # libheif needs 1 GB.
         assert_like_libheif(by_tiles(path.read_bytes(), 1_400_000), path.read_bytes(), 1)
