@@ -7,12 +7,12 @@ from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from facekin.pipeline.areas import Area
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import replacing
 from facekin.pipeline.library.decisions.log import Verdict
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, Seconds
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, place_of
 from facekin.pipeline.library.names import clean_name
+from facekin.pipeline.library.scanned.places import Place
 
 MARK, FORMAT = "facekin_backup", 2
 LARGEST_FILE = 1 << 30
@@ -34,14 +34,13 @@ def write_backup(backup: Backup, path: Path) -> None:
                 **_present(pixels=pixels and pixels.hex(), replaced=replaced),
                 "path": where,
                 "size": size,
-                "faces": [_present(**face._asdict() | {"area": _rounded(face.area)}) for face in faces],
+                "faces": list(map(_face_record, faces)),
             }
             for digest, where, size, faces, pixels, replaced in backup.photos
         ],
         "apart": backup.apart,
         "forgotten_faces": [
-            _present(sha256=digest.hex(), area=area, seconds=seconds)
-            for digest, area, seconds in backup.forgotten_faces
+            {"sha256": digest.hex(), **_place_record(place)} for digest, place in backup.forgotten_faces
         ],
         "forgotten_folders": [
             {"path": folder, "photos": [digest.hex() for digest in digests]}
@@ -64,8 +63,15 @@ def _present(**values: object) -> dict[str, object]:
     return {key: value for key, value in values.items() if value}
 
 
-def _rounded(area: Area) -> list[float]:
-    return [round(value, 6) for value in area]
+def _face_record(face: SavedFace) -> dict[str, object]:
+    return {"id": face.id, **_place_record(face.place)} | _present(
+        verdict=face.verdict, person=face.person, marked=face.marked, tags=face.tags
+    )
+
+
+def _place_record(place: Place) -> dict[str, object]:
+    area = [round(value, 6) for value in place[:4]]
+    return {"area": area, "seconds": [place.second, *place.span]} if place.span else {"area": area}
 
 
 def read_backup(path: Path) -> Backup:
@@ -97,10 +103,7 @@ def _parsed(content: Any) -> Backup:
         people,
         [_photo(row, people) for row in content["photos"]],
         [(_typed(a, int), _typed(b, int)) for a, b in content["apart"]],
-        [
-            (bytes.fromhex(row["sha256"]), _area(row["area"]), _seconds(row))
-            for row in content["forgotten_faces"]
-        ],
+        [(bytes.fromhex(row["sha256"]), _place(row)) for row in content["forgotten_faces"]],
         {_path(row["path"]): list(map(bytes.fromhex, row["photos"])) for row in content["forgotten_folders"]},
         [
             (bytes.fromhex(row["mosaic"]), bytes.fromhex(row["sha256"]))
@@ -139,23 +142,16 @@ def _face(row: Any, people: dict[int, SavedPerson]) -> SavedFace:
     tags = {name: "written" if state == "written" else "read" for name, state in row.get("tags", {}).items()}
     for name in tags:
         name.encode()
-    return SavedFace(id_, _area(row["area"]), verdict, person, bool(row.get("marked")), tags, _seconds(row))
+    return SavedFace(id_, _place(row), verdict, person, bool(row.get("marked")), tags)
 
 
-def _seconds(row: Any) -> Seconds | None:
-    if not row.get("seconds"):
-        return None
-    seconds = Seconds(*map(float, row["seconds"]))
-    if not all(map(math.isfinite, seconds)):
+def _place(row: Any) -> Place:
+    area, seconds = list(map(float, row["area"])), list(map(float, row.get("seconds", ())))
+    if len(area) != 4 or not all(0 <= value <= 1 for value in area):
+        raise ValueError(f"the area {row['area']} is not four numbers from 0 to 1")
+    if seconds and (len(seconds) != 3 or not all(map(math.isfinite, seconds))):
         raise ValueError(f"{row['seconds']} is not three times in a video")
-    return seconds
-
-
-def _area(values: Any) -> Area:
-    area = Area(*map(float, values))
-    if not all(0 <= value <= 1 for value in area):
-        raise ValueError(f"the area {values} is not four numbers from 0 to 1")
-    return area
+    return place_of(area + seconds)
 
 
 def _path(value: Any) -> str:

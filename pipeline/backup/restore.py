@@ -4,15 +4,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from facekin.pipeline.areas import SAME_FACE_OVERLAP, Area, match_areas, pair_best
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import erasing, restoring
 from facekin.pipeline.library.decisions.log import Decision
 from facekin.pipeline.library.decisions.restoring import Present
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, Seconds
-from facekin.pipeline.library.scanned.forgotten import erased, is_forgotten
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace
+from facekin.pipeline.library.scanned.forgotten import is_forgotten, places_in
 from facekin.pipeline.library.scanned.locations import paths_of
 from facekin.pipeline.library.scanned.photos import MeasuredFace, add_face
+from facekin.pipeline.library.scanned.places import Place, match_places
 
 SAME_PLACE = 0.6
 """The overlap that a face needs in a photo known only by its path, which may hold another picture by now."""
@@ -62,22 +62,11 @@ def restore(
 
 def _match(faces: list[SavedFace], present: Present) -> dict[int, int]:
     """For each position in `faces`, the position of the same face in the library's photo or video."""
-    least = SAME_PLACE if present.by_path else SAME_FACE_OVERLAP
-    return pair_best(
-        (overlap + together, i, j)
-        for i, face in enumerate(faces)
-        for j, (_, area, seconds) in enumerate(present.faces)
-        if (together := _shared_time(face.seconds, seconds)) and (overlap := face.area.overlap(area)) >= least
-    )
-
-
-def _shared_time(one: Seconds | None, other: Seconds | None) -> float:
-    """How much of their time in a video two faces share, from 0 to 1; 1 in a photo."""
-    if one is None or other is None:
-        return float(one == other)
-    shared = min(one.last, other.last) - max(one.first, other.first)
-    # One more second on both sides, so that a face seen in a single frame matches itself.
-    return 0 if shared < 0 else (shared + 1) / (max(one.last, other.last) - min(one.first, other.first) + 1)
+    saved, stored = [face.place for face in faces], [place for _, place in present.faces]
+    matches = match_places(saved, stored)
+    if present.by_path:
+        return {i: j for i, j in matches.items() if saved[i].overlap(stored[j]) >= SAME_PLACE}
+    return matches
 
 
 def _absent(library: Library, backup: Backup, found: set[int]) -> tuple[int, int]:
@@ -90,17 +79,15 @@ def _absent(library: Library, backup: Backup, found: set[int]) -> tuple[int, int
             absent.update(face.id for face in faces)
             if is_forgotten(library, saved.digest):
                 forgotten.update(face.id for face in faces)
-            elif all(saved.size):
-                kept = _not_forgotten(library, saved.digest, saved.size, faces)
+            else:
+                kept = _not_forgotten(library, saved.digest, faces)
                 forgotten.update(face.id for face in faces if face not in kept)
     return len(absent), len(forgotten)
 
 
-def _not_forgotten(
-    library: Library, digest: bytes, size: tuple[int, int], faces: list[SavedFace]
-) -> list[SavedFace]:
-    gone = erased(library, digest, *size, [face.area.box(*size) for face in faces])
-    return [face for face, forgotten in zip(faces, gone, strict=True) if not forgotten]
+def _not_forgotten(library: Library, digest: bytes, faces: list[SavedFace]) -> list[SavedFace]:
+    gone = match_places([face.place for face in faces], places_in(library, digest))
+    return [face for position, face in enumerate(faces) if position not in gone]
 
 
 def _worth_measuring(
@@ -110,7 +97,7 @@ def _worth_measuring(
     worth = []
     for present, faces in undetected:
         wanted = [face for face in faces if face.verdict == "person" and face.id not in found]
-        if wanted := _not_forgotten(library, present.digest, present.size, wanted):
+        if wanted := _not_forgotten(library, present.digest, wanted):
             worth.append((present, wanted))
     return worth
 
@@ -134,7 +121,7 @@ def _measure(
         min(paths_of(library, present.photo), key=lambda location: location[1])[0]: (present, faces)
         for present, faces in undetected
     }
-    jobs = [Job(path, [face.area for face in faces]) for path, (_, faces) in by_path.items()]
+    jobs = [Job(path, [face.place for face in faces]) for path, (_, faces) in by_path.items()]
     pool = LocalPool(Examiner(model), lambda _: [], workers or available_cores(), ScanSettings().timeout)
     measured = []
     with closing(pool.run(jobs)) as results:
@@ -142,6 +129,8 @@ def _measure(
             present, saved = by_path[job.path]
             if isinstance(outcome, Measured) and outcome.digest == present.digest:
                 faces = [*outcome.undetected, *outcome.faces]
-                matches = match_areas(job.keep, [Area.of_box(face.box, *present.size) for face in faces])
+                matches = match_places(
+                    [face.place for face in saved], [Place.of(face, *present.size) for face in faces]
+                )
                 measured += [(present.photo, saved[i], faces[j]) for i, j in matches.items()]
     return measured

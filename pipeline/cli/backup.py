@@ -68,11 +68,9 @@ def restore(
 
     saved = read_backup(expanded(file))
     with shared.open() as library, library.lock("scan"), library.lock("group", note):
-        requests = changes(library).whole_requests
         done = applying.restore(library, saved, shared.models, shared.workers, yes)
-        # Decisions that agree with the grouping are in effect already, so a large library is spared one.
-        unsettled = changes(library).whole_requests != requests or unplaced_faces(library)
-        if unsettled or counts(library).faces < ALWAYS_WHOLE_BELOW:
+        # The decisions are in effect already, so a large library is grouped only if faces wait for it.
+        if unplaced_faces(library) or counts(library).faces < ALWAYS_WHOLE_BELOW:
             regroup(
                 library, workers=shared.workers, starting=lambda *_: note("Grouping with the decisions...")
             )

@@ -60,6 +60,16 @@ def last_settings(library: Library) -> Settings:
     return Settings(**values)
 
 
+def chosen_settings(settings: Settings) -> dict[str, Any]:
+    """The settings that differ from the defaults, as JSON values.
+
+    Only these are stored, so that a release with better defaults reaches every library.
+    """
+    usual = asdict(Settings())
+    chosen = {key: value for key, value in asdict(settings).items() if value != usual[key]}
+    return dict(json.loads(json.dumps(chosen, default=str)))
+
+
 def regroup(
     library: Library,
     settings: Settings | None = None,
@@ -138,14 +148,8 @@ def _last(library: Library) -> _Last | None:
 
 
 def _basis(library: Library, settings: Settings) -> dict[str, Any]:
-    # Only what differs from the defaults, so that a release with better defaults reaches every library.
-    usual = asdict(Settings())
-    chosen = {key: value for key, value in asdict(settings).items() if value != usual[key]}
-    basis = {
-        "method": METHOD_VERSION,
-        "settings": json.loads(json.dumps(chosen, default=str)),
-        "face_model": library.get("face_model"),
-    }
+    chosen = chosen_settings(settings)
+    basis = {"method": METHOD_VERSION, "settings": chosen, "face_model": library.get("face_model")}
     if "prior" in chosen and os.path.exists(chosen["prior"]):  # noqa: PTH110 (never raises)
         basis["prior_written"] = os.path.getmtime(chosen["prior"])  # noqa: PTH204
     return basis

@@ -1,19 +1,19 @@
 """Removes face data for good: from the tables, the file's free pages, the write-ahead log and the index."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from facekin.pipeline.areas import Area
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import lying_within
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.decisions.erasing_names import erase_names, with_merged
 from facekin.pipeline.library.decisions.log import UNDONE_MARKS, UNTIED_PEOPLE, ask_for_whole_grouping
+from facekin.pipeline.library.decisions.versions import link_versions
 from facekin.pipeline.library.migrations import SAFETY_COPIES
 from facekin.pipeline.library.people import recount
+from facekin.pipeline.library.scanned import forgotten
 from facekin.pipeline.library.scanned.photo_tags import forget_names
 
 _UNDER = "(path = ?1 OR substr(path, 1, length(?2)) = ?2)"
@@ -39,7 +39,7 @@ class Removal(NamedTuple):
     lost: list[LostDecision]
     """One for each decided face that lives on in no other version of its picture."""
     copies_elsewhere: int
-    """Photos that stay, since another file has the same content."""
+    """Pictures that stay, since another file holds a copy or another version."""
 
 
 def paths_under(library: Library, *folders: Path) -> list[bytes]:
@@ -84,13 +84,15 @@ def removal_of_files(
             AND NOT EXISTS (SELECT 1 FROM faces WHERE same_as = face AND faces.photo NOT {IN_LIST})""",
         (photos, photos),
     )
+    versions = library.db.execute("SELECT id, best FROM photos WHERE NOT counted AND best NOT NULL")
+    parted = {best for lesser, best in versions if (lesser in leaving) != (best in leaving)}
     return Removal(
         list(paths),
         list(leaving),
         list(replaced or ()),
         library.column(f"SELECT id FROM faces WHERE photo {IN_LIST}", photos),
         [LostDecision(last_paths[photo] and os.fsdecode(last_paths[photo]), name) for photo, name in lost],
-        len(here) - len(leaving),
+        len(here) - len(leaving) + len(parted),
     )
 
 
@@ -113,27 +115,14 @@ def faces_to_forget(library: Library, person: int) -> list[int]:
 def forget_faces(library: Library, faces: Sequence[int]) -> None:
     """Erases faces, keeping only where they were, so that a later scan leaves them out."""
     with library.writing():
-        with _erasing(library, faces) as names:
-            rows = library.db.execute(
-                f"""SELECT digest, width, height, x, y, w, h FROM faces JOIN photos ON photos.id = photo
-                WHERE faces.id {IN_LIST}""",
-                (listed(faces),),
-            ).fetchall()
-            library.db.executemany(
-                "INSERT OR IGNORE INTO forgotten_faces VALUES (?, ?, ?, ?, ?)",
-                ((digest, *Area.of_box(box, width, height)) for digest, width, height, *box in rows),
-            )
-        forget_names(library, names)
+        forget_names(library, _delete_faces(library, forgotten.forget_faces(library, faces)))
 
 
 def forget_folder(library: Library, folder: Path, going: Removal) -> None:
     """Erases a folder's photos. Later scans leave out the folder, and those photos wherever they go."""
     with library.writing() as db:
         db.execute("INSERT OR IGNORE INTO forgotten_folders VALUES (?)", (os.fsencode(folder),))
-        db.execute(
-            f"INSERT OR IGNORE INTO forgotten_photos SELECT digest, ? FROM photos WHERE id {IN_LIST}",
-            (os.fsencode(folder), listed(going.photos)),
-        )
+        forgotten.forget_photos(library, going.photos, folder)
         others = lying_within(library.column("SELECT path FROM other_files"), [folder])
         db.executemany("DELETE FROM other_files WHERE path = ?", zip(others))
         drop(library, going)
@@ -152,14 +141,16 @@ def drop(library: Library, going: Removal) -> None:
     """Removes the files and photos, with their faces."""
     if not (going.paths or going.replaced):
         return
-    with _erasing(library, going.faces):
-        library.db.executemany("DELETE FROM locations WHERE path = ?", zip(going.paths))
-        library.db.execute(f"DELETE FROM photos WHERE id {IN_LIST}", (listed(going.photos + going.replaced),))
-        library.db.execute("DELETE FROM former_locations WHERE (SELECT located FROM photos WHERE id = photo)")
+    with library.writing() as db:
+        db.executemany("DELETE FROM locations WHERE path = ?", zip(going.paths))
+        link_versions(library)
+        _delete_faces(library, going.faces)
+        db.execute(f"DELETE FROM photos WHERE id {IN_LIST}", (listed(going.photos + going.replaced),))
+        db.execute("DELETE FROM former_locations WHERE (SELECT located FROM photos WHERE id = photo)")
 
 
 def wipe_traces(library: Library) -> None:
-    """Rewrites the file, if anything was erased since that was last done."""
+    """If anything was erased since the last call, rewrites the database and deletes its copies."""
     if not library.get("unwiped"):
         return
     library.drop_search_index()
@@ -175,24 +166,19 @@ def wipe_traces(library: Library) -> None:
     library.set("unwiped", False)
 
 
-@contextmanager
-def _erasing(library: Library, faces: Sequence[int]) -> Iterator[list[str]]:
-    """Deletes `faces` after the block. The list that it yields then has the names that went with them."""
-    with library.writing() as db:
-        chosen = listed(faces)
-        people = library.column(
-            f"SELECT DISTINCT coalesce(person, decided_person) FROM members WHERE face {IN_LIST}", chosen
-        )
-        names: list[str] = []
-        yield names
-        db.execute(f"DELETE FROM faces WHERE id {IN_LIST}", (chosen,))
-        recount(library, people)
-        names += erase_names(library, filter(None, people))
-        if faces:
-            ask_for_whole_grouping(library)
-            library.set("calibration", None)
-        library.set("unwiped", True)
-        library.drop_search_index()
+def _delete_faces(library: Library, faces: Sequence[int]) -> list[str]:
+    """Deletes faces and what was derived from them. Returns the names of the people who went with them."""
+    chosen = listed(faces)
+    query = f"SELECT DISTINCT coalesce(person, decided_person) FROM members WHERE face {IN_LIST}"
+    people = library.column(query, chosen)
+    library.db.execute(f"DELETE FROM faces WHERE id {IN_LIST}", (chosen,))
+    recount(library, people)
+    if faces:
+        ask_for_whole_grouping(library)
+        library.set("calibration", None)
+    library.set("unwiped", True)
+    library.drop_search_index()
+    return erase_names(library, filter(None, people))
 
 
 def _prefix(folder: Path) -> tuple[bytes, bytes]:

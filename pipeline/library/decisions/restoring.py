@@ -11,10 +11,10 @@ from facekin.pipeline.errors import UserError
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.decisions import erasing
 from facekin.pipeline.library.decisions.log import Decision, Verdict, ask_for_whole_grouping, deciding, settle
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, Seconds
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, place_of
 from facekin.pipeline.library.people import new_person, person_named
-from facekin.pipeline.library.scanned.forgotten import erased
-from facekin.pipeline.library.scanned.photos import faces_of, photo_by_digest
+from facekin.pipeline.library.scanned import forgotten
+from facekin.pipeline.library.scanned.places import Place
 from facekin.pipeline.wording import counted
 
 
@@ -28,7 +28,7 @@ class Present(NamedTuple):
     """A face can be added: it is its picture's best version, no video, and of the present face model."""
     by_path: bool
     """Only its path and size match, so it may be another picture."""
-    faces: list[tuple[int, Area, Seconds | None]]
+    faces: list[tuple[int, Place]]
     """With the id of the same face in the picture's best version."""
 
 
@@ -48,7 +48,7 @@ def find_photos(library: Library, photos: Sequence[SavedPhoto]) -> Iterator[tupl
             rows = db.execute(query + at_path, (model, os.fsencode(saved.path), *saved.size)).fetchall()
         for photo, digest, width, height, measurable in rows:
             stored = [
-                (row[0], Area.of_box(row[1:5], width, height), None if row[5] is None else Seconds(*row[5:]))
+                (row[0], place_of((*Area.of_box(row[1:5], width, height), *row[5:])))
                 for row in db.execute(faces, (photo,))
             ]
             yield saved, Present(photo, digest, (width, height), bool(measurable), by_path, stored)
@@ -62,28 +62,12 @@ def forget_again(library: Library, backup: Backup, force: bool) -> int:
     decided = "SELECT count(*) FROM members JOIN decisions ON id = decision WHERE kind != 'import'"
     with library.writing() as db:
         before, decided_before = library.value("SELECT count(*) FROM faces"), library.value(decided)
-        for folder, digests in backup.forgotten_folders.items():
-            erasing.forget_folder(library, Path(folder), erasing.removal(library, [Path(folder)]))
-            rows = [(digest, os.fsencode(folder)) for digest in digests]
-            db.executemany("INSERT OR IGNORE INTO forgotten_photos VALUES (?, ?)", rows)
-        moved = "SELECT path FROM forgotten_photos JOIN photos USING (digest) JOIN locations ON photo = id"
-        if paths := library.column(moved):
-            erasing.drop(library, erasing.removal_of_files(library, paths))
-        for digest, area, seconds in backup.forgotten_faces:
-            table = "forgotten_video_faces" if seconds else "forgotten_faces"
-            row = (digest, *area, *(seconds or ()))
-            db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        _forget_folders(library, backup.forgotten_folders)
+        for digest, place in backup.forgotten_faces:
+            forgotten.remember(library, digest, [place])
         db.executemany("INSERT OR IGNORE INTO forgotten_mosaics VALUES (?, ?)", backup.forgotten_mosaics)
         db.executemany("INSERT OR IGNORE INTO forgotten_names VALUES (?)", zip(backup.forgotten_names))
-        doomed = []
-        for digest in {digest for digest, *_ in backup.forgotten_faces}:
-            if photo := photo_by_digest(library, digest):
-                faces = faces_of(library, photo.id)
-                gone = erased(library, digest, photo.width, photo.height, [face.box for face in faces])
-                doomed += [
-                    face.id for face, lost in zip(faces, gone, strict=True) if lost and not face.marked
-                ]
-        if doomed:
+        if backup.forgotten_faces and (doomed := forgotten.stored_faces(library)):
             erasing.forget_faces(library, doomed)
         if not force and (lost := decided_before - library.value(decided)):
             raise UserError(
@@ -91,6 +75,19 @@ def forget_again(library: Library, backup: Backup, force: bool) -> int:
                 "Nothing was changed; add --yes to erase them and restore the rest"
             )
         return int(before - library.value("SELECT count(*) FROM faces"))
+
+
+def _forget_folders(library: Library, folders: Mapping[str, list[bytes]]) -> None:
+    """Erases the photos in these folders and, wherever they are now, those with these digests."""
+    holders = "SELECT path FROM photos JOIN locations ON photo = id WHERE digest = ?1 OR pixels = ?1"
+    for name, digests in folders.items():
+        paths = erasing.paths_under(library, folder := Path(name))
+        for digest in digests:
+            if not forgotten.is_forgotten(library, digest):
+                library.db.execute("INSERT INTO forgotten_photos VALUES (?, ?)", (digest, os.fsencode(name)))
+                paths += library.column(holders, digest)
+        going = erasing.removal(library, [folder], paths) if paths else erasing.removal_of_files(library, [])
+        erasing.forget_folder(library, folder, going)
 
 
 def apply_backup(library: Library, backup: Backup, faces: Mapping[int, SavedFace]) -> Decision | None:
@@ -135,9 +132,13 @@ def apply_backup(library: Library, backup: Backup, faces: Mapping[int, SavedFace
                 if wanted.cover:
                     entry.set_cover(person, wanted.cover)
             entry.keep_apart(pairs)
-        moved = any(state[face][0] != person for chosen, _, person in picks for face in chosen)
-        if moved or any(wanted.born for wanted in people.values()):
-            ask_for_whole_grouping(library)
+        # The undecided faces of someone who has lost faces, or gained a birth date, are placed again.
+        unsure = {state[face][0] for chosen, _, to in picks for face in chosen if state[face][0] != to}
+        unsure |= {person for person, wanted in people.items() if wanted.born}
+        db.execute(
+            f"UPDATE members SET placed = 0 WHERE verdict IS NULL AND person {IN_LIST}",
+            (listed(filter(None, unsure)),),
+        )
     return entry.decision
 
 

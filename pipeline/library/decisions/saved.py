@@ -1,18 +1,19 @@
 """What a backup holds. A face is known by its photo's content and its place in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from facekin.pipeline.areas import Area
 from facekin.pipeline.library.decisions.log import Verdict
+from facekin.pipeline.library.scanned.places import Place
 
 
-class Seconds(NamedTuple):
-    """When a face is seen in a video."""
-
-    best: float
-    first: float
-    last: float
+def place_of(numbers: Sequence[Any]) -> Place:
+    """From an area's four numbers, followed for a video by the best, first and last second."""
+    if len(numbers) == 4 or numbers[4] is None:
+        return Place(*numbers[:4])
+    x, y, w, h, second, first, last = numbers
+    return Place(x, y, w, h, second, (first, last))
 
 
 class SavedPerson(NamedTuple):
@@ -26,13 +27,12 @@ class SavedPerson(NamedTuple):
 class SavedFace(NamedTuple):
     id: int
     """The same face has the same id in every version of its picture."""
-    area: Area
+    place: Place
     verdict: Verdict | None
     person: int | None
     marked: bool
     tags: dict[str, str]
     """The names that have travelled in XMP, each `read` or `written`."""
-    seconds: Seconds | None = None
 
 
 class SavedPhoto(NamedTuple):
@@ -52,7 +52,7 @@ class Backup:
     people: dict[int, SavedPerson] = field(default_factory=dict)
     photos: list[SavedPhoto] = field(default_factory=list)
     apart: list[tuple[int, int]] = field(default_factory=list)
-    forgotten_faces: list[tuple[bytes, Area, Seconds | None]] = field(default_factory=list)
+    forgotten_faces: list[tuple[bytes, Place]] = field(default_factory=list)
     forgotten_folders: dict[str, list[bytes]] = field(default_factory=dict)
     """With the digests of the photos that each held."""
     forgotten_mosaics: list[tuple[bytes, bytes]] = field(default_factory=list)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from facekin.pipeline.areas import Area
 from facekin.pipeline.library.database import Library
 from facekin.pipeline.library.decisions.log import UNTIED_PEOPLE
-from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, Seconds
+from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, place_of
 
 
 def collect_backup(library: Library) -> Backup:
@@ -23,7 +23,7 @@ def collect_backup(library: Library) -> Backup:
             photos,
             db.execute("SELECT DISTINCT a, b FROM apart ORDER BY a, b").fetchall(),
             [
-                (row[0], Area(*row[1:5]), Seconds(*row[5:]) if row[5:] else None)
+                (row[0], place_of(row[1:]))
                 for table in ("forgotten_faces", "forgotten_video_faces")
                 for row in db.execute(f"SELECT * FROM {table}")
             ],
@@ -59,19 +59,16 @@ def _decided_photos(library: Library) -> list[SavedPhoto]:
             coalesce((SELECT min(path) FROM locations WHERE locations.photo = photos.id),
                 (SELECT min(path) FROM damaged WHERE damaged.photo = photos.id),
                 (SELECT path FROM former_locations WHERE former_locations.photo = photos.id)) AS path,
-            face, marked, verdict, person, second, first_second, last_second, x, y, w, h
+            face, marked, verdict, person, x, y, w, h, second, first_second, last_second
         FROM copies CROSS JOIN photos ON photos.id = photo WHERE located OR NOT passed_on
         ORDER BY path, digest, second, x, y"""
     )
     photos: list[SavedPhoto] = []
-    for digest, pixels, width, height, located, path, face, marked, verdict, person, *place in rows:
+    for digest, pixels, width, height, located, path, face, marked, verdict, person, *row in rows:
         if not photos or photos[-1].digest != digest:
             photos.append(
                 SavedPhoto(digest, path and os.fsdecode(path), (width, height), [], pixels, not located)
             )
-        area, seconds = (
-            Area.of_box(place[3:], width, height),
-            None if place[0] is None else Seconds(*place[:3]),
-        )
-        photos[-1].faces.append(SavedFace(face, area, verdict, person, bool(marked), tags[face], seconds))
+        place = place_of((*Area.of_box(row, width, height), *row[4:]))
+        photos[-1].faces.append(SavedFace(face, place, verdict, person, bool(marked), tags.get(face, {})))
     return photos

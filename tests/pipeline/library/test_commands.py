@@ -8,6 +8,7 @@ from facekin.pipeline.cli import main
 from facekin.pipeline.cli.registry import COMMANDS
 from facekin.pipeline.cli.terminal import print_table
 from facekin.pipeline.library.scanned.locations import Location, put_location
+from facekin.pipeline.library.scanned.remembered import remember
 
 
 def test_help_lists_every_command_and_loads_no_heavy_library():
@@ -34,10 +35,15 @@ finally:
     )
 
 
-def test_going_back_to_the_default_settings_is_said(album, facekin):
-    assert "default settings" not in facekin(album, "group", "--config", "eager").err
-    assert "default settings" in facekin(album, "group").err
-    assert "default settings" not in facekin(album, "group").err
+def test_settings_are_kept_and_shown_until_others_are_given(album, facekin, tmp_path):
+    (config := tmp_path / "c.toml").write_text("[group]\nwrong_merge_cost = 3\n")
+    remember(album.library, exclude=["private"], videos=False)
+    facekin(album, "group", "--config", config)
+    assert "Nothing new" in facekin(album, "group").err
+    shown = "Excluded   private\nSetting    wrong_merge_cost = 3.0\nSetting    videos = false\n"
+    assert shown in facekin(album, "status").out
+    facekin(album, "group", "--config", "default")
+    assert json.loads(facekin(album, "status", "--json").out)["group_settings"] == {}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

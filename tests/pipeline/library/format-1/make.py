@@ -66,7 +66,7 @@ with tempfile.TemporaryDirectory() as name:
     with Library(folder / "library", create=True) as made:
         ids = add_table(made, pd.DataFrame(map(row, KEYS)), folder / "photos")
         made.db.execute("UPDATE locations SET path = substr(path, ?)", (len(str(folder)) + 1,))
-        made.db.execute("UPDATE thumbnails SET jpeg = x'00'")
+        made.db.execute("UPDATE thumbnails SET jpeg = (SELECT min(jpeg) FROM thumbnails)")
         regroup(made)
         decide(made, dict(zip(KEYS, ids.tolist(), strict=True)))
     facekin(made.folder, "backup", HERE / "backup.json", "--force")
