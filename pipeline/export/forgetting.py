@@ -35,6 +35,7 @@ class Traces:
 
     def __post_init__(self) -> None:
         self._tags, self._records = xmp_names.all_tags(self.library), file_tags.all_file_tags(self.library)
+        self._in_others_files = not all(all(self._tags[face].values()) for face in self.faces)
 
     def lines(self) -> list[str]:
         """What `clear` would change, for the user to confirm."""
@@ -70,6 +71,8 @@ class Traces:
             except (UserError, OSError) as error:
                 problems.append(f"Cannot clear {place}: {getattr(error, 'strerror', error)}.")
         file_tags.drop_exported(self.library, self.exported)
+        if self._in_others_files:
+            problems.append("Names that other programs wrote into photos or beside them are still there.")
         return problems
 
     def cleared(self, path: str, photo: ExportedPhoto) -> bytes | None:

@@ -16,7 +16,7 @@ os.umask(_UMASK)
 
 @dataclass
 class Outcome:
-    written: list[Path] = field(default_factory=list)
+    written: list[Path | str] = field(default_factory=list)
     removed: list[Path] = field(default_factory=list)
     unchanged: int = 0
     failed: int = 0

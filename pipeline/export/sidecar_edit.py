@@ -68,8 +68,9 @@ class SidecarEdit:
                     self._keywords.rename(old, state.wanted)
                     places[state.wanted] |= places[old]
         self._remove_our_keywords(places, but=present)
-        for name in dict.fromkeys(state.wanted for state in states.values() if state.wanted):
-            places[name] |= self._keywords.add(name)
+        names = list(dict.fromkeys(state.wanted for state in states.values() if state.wanted))
+        for name, bits in self._keywords.add(names).items():
+            places[name] |= bits
         records = {}
         for face, (wanted, record, _) in states.items():
             if wanted:

@@ -62,7 +62,7 @@ class XmpExport:
         for start in range(0, len(photos), BATCH):
             changes = [change for photo in photos[start : start + BATCH] if (change := self._try(photo))]
             if self.dry_run:
-                self.outcome.written += [Path(change.path) for change in changes]
+                self.outcome.written += [change.path for change in changes]
             elif changes:
                 self._write(changes)
         self.outcome.warnings = list(dict.fromkeys(self.outcome.warnings))
@@ -159,7 +159,7 @@ class XmpExport:
             if error:
                 self.outcome.fail(error)
             else:
-                self.outcome.written.append(Path(change.path))
+                self.outcome.written.append(change.path)
                 done += [(face, change.path, tag) for face, tag in change.records.items()]
         file_tags.put_file_tags(self.library, done)
 

@@ -1,5 +1,6 @@
 """People's names in an XMP packet's keyword lists: reading, adding, renaming and removing them."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -39,6 +40,7 @@ TAGS = frozenset(_KNOWN)
 ALL_LISTS = (1 << len(WRITTEN)) - 1
 
 Levels = list[str]
+Entry = tuple["Element", Levels]
 
 
 def as_level(name: str) -> str:
@@ -69,23 +71,34 @@ class Keywords:
         """The last level of every keyword."""
         return {levels[-1] for kind in self._lists for _, levels in self._entries(kind)}
 
-    def add(self, name: str) -> int:
-        """Adds the name to the lists that lack it, and returns their bits."""
-        for kind in WRITTEN:
-            if kind not in self._lists:
-                self._start(kind)
-        added = 0
+    def add(self, names: Sequence[str]) -> dict[str, int]:
+        """Adds distinct names to the lists that lack them. Returns the bits of those lists for each name."""
+        added, lacking = dict.fromkeys(names, 0), ""
+        # Readers take the first tree that they find, so a new one must hold the other keywords too.
+        others = next(filter(None, map(self._entries, (*TREES, *_REPEATED[:2], SUBJECT))), [])
         for bit, kind in enumerate(WRITTEN):
-            if not self._holding(kind, name):
-                self._append(kind, ["People", as_level(name)] if kind.separator else [name])
-                added |= 1 << bit
+            entries = self._entries(kind) if kind in self._lists or not kind.separator else others
+            new = [name for name in names if not _holding(entries, name)]
+            texts = [f"People{kind.separator}{as_level(name)}" if kind.separator else name for name in new]
+            for name in new:
+                added[name] |= 1 << bit
+            if kind in self._lists:
+                for text in texts:
+                    etree.SubElement(xml.container_of(self._lists[kind]), RDF + "li").text = xml.xml_text(
+                        text
+                    )
+            elif names:
+                kept = [kind.separator.join(levels) for _, levels in entries]
+                lacking += xml.list_text(kind.name, "Seq" if kind == TREES[0] else "Bag", kept + texts)
+        if lacking:
+            self._lists |= {_KNOWN[each.tag]: each for each in xml.add_properties(self._rdf, lacking)}
         return added
 
     def remove(self, name: str, bits: int) -> None:
         """Takes the name out of the lists with these bits."""
         for bit, kind in enumerate(WRITTEN):
             if bits >> bit & 1 and kind in self._lists:
-                for item, _ in self._holding(kind, name):
+                for item, _ in _holding(self._entries(kind), name):
                     xml.detach(item)
                 if not any(self._entries(kind)):
                     xml.detach(self._lists.pop(kind))
@@ -94,8 +107,8 @@ class Keywords:
     def rename(self, old: str, new: str) -> None:
         """Puts the new name wherever the old one stands for a person."""
         for kind in self._lists:
-            present = bool(self._holding(kind, new))
-            for item, levels in self._holding(kind, old):
+            present = bool(_holding(self._entries(kind), new))
+            for item, levels in _holding(self._entries(kind), old):
                 item.text = kind.separator.join([*levels[:-1], as_level(new)]) if kind.separator else new
                 if present:
                     xml.detach(item)
@@ -107,33 +120,19 @@ class Keywords:
                 if renamed != text:
                     xml.set_field(description, categories, renamed)
 
-    def _entries(self, kind: KeywordList) -> list[tuple["Element", Levels]]:
+    def _entries(self, kind: KeywordList) -> list[Entry]:
         if kind not in self._lists:
             return []
-        texts = ((item, (item.text or "").strip()) for item in xml.items(self._lists[kind]))
+        if lone := ((listing := self._lists[kind]).text or "").strip():  # One keyword with no list around it.
+            listing.text, etree.SubElement(xml.container_of(listing), RDF + "li").text = None, lone
+        texts = ((item, (item.text or "").strip()) for item in xml.items(listing))
         return [(item, text.split(kind.separator) if kind.separator else [text]) for item, text in texts]
 
-    def _holding(self, kind: KeywordList, name: str) -> list[tuple["Element", Levels]]:
-        """The entries for the person. `Places/Paris` is not one if there is a `People/Paris`."""
-        spellings = (name, as_level(name))
-        found = [entry for entry in self._entries(kind) if entry[1][-1] in spellings]
-        return [entry for entry in found if _is_person(entry[1])] or found
 
-    def _start(self, kind: KeywordList) -> None:
-        """Makes a list. Readers take the first tree that they find, so it gets the other keywords too."""
-        others = next((each for each in (*TREES, *_REPEATED[:2], SUBJECT) if self._entries(each)), None)
-        self._lists[kind] = listing = xml.add_property(self._rdf, kind.name)
-        etree.SubElement(listing, RDF + ("Seq" if kind == TREES[0] else "Bag"))
-        if kind.separator and others:
-            for _, levels in self._entries(others):
-                self._append(kind, levels)
-
-    def _append(self, kind: KeywordList, levels: Levels) -> None:
-        listing = self._lists[kind]
-        container = xml.container_of(listing)
-        if lone := (listing.text or "").strip():  # One keyword, written without a list around it.
-            listing.text, etree.SubElement(container, RDF + "li").text = None, lone
-        etree.SubElement(container, RDF + "li").text = xml.xml_text(kind.separator.join(levels))
+def _holding(entries: list[Entry], name: str) -> list[Entry]:
+    """The entries for the person. `Places/Paris` is not one if there is a `People/Paris`."""
+    found = [entry for entry in entries if entry[1][-1] in (name, as_level(name))]
+    return [entry for entry in found if _is_person(entry[1])] or found
 
 
 def _is_person(levels: Levels) -> bool:

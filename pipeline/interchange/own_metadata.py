@@ -8,14 +8,11 @@ import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
-
-from lxml import etree
 
 from facekin.features.decoding.formats import SNIFF_BYTES, sniff
 from facekin.pipeline.interchange import rdf as xml
-from facekin.pipeline.interchange.rdf import RDF, XmpError, tag
+from facekin.pipeline.interchange.rdf import XmpError, tag
 from facekin.pipeline.interchange.xmp import Packet
 
 HEADER_BYTES = 4 << 20
@@ -54,7 +51,7 @@ Blocks = tuple[object, Mapping[int, Any], Mapping[tuple[int, int], Any]]
 
 def packet_of_photo(path: str) -> Packet:
     """A new packet that says what the photo itself does. Raises `OSError` if the file cannot be read."""
-    with Path(path).open("rb") as file:
+    with open(path, "rb") as file:  # noqa: PTH123 (making a Path takes longer than opening it)
         xmp, exif, iptc = _read_blocks(file)
     packet = Packet()
     if isinstance(xmp, bytes):
@@ -63,14 +60,17 @@ def packet_of_photo(path: str) -> Packet:
             # It points to a further block inside the JPEG file, such as a depth map.
             xml.remove_property(packet.rdf, tag("xmpNote:HasExtendedXMP"))
     if exif or iptc:
-        present = xml.properties(packet.rdf)
+        present, added = xml.properties(packet.rdf), ""
         for name, (kind, dataset, codes) in FIELDS.items():
             texts = _iptc_texts(iptc.get((2, dataset))) if dataset else []
             texts = texts or [
                 text for code in codes if code in exif for text in _exif_texts(code, exif[code])
             ]
             if texts and tag(name) not in present:
-                _add(packet, name, kind, texts)
+                simple = f"<{name}>{xml.escaped(texts[0])}</{name}>"
+                added += xml.list_text(name, kind, texts[: 1 if kind == "Alt" else None]) if kind else simple
+        if added:
+            xml.add_properties(packet.rdf, added)
     return packet
 
 
@@ -130,14 +130,3 @@ def _decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         return data.decode("cp1252", "replace")
-
-
-def _add(packet: Packet, name: str, kind: str, texts: list[str]) -> None:
-    element = xml.add_property(packet.rdf, name)
-    if not kind:
-        element.text = xml.xml_text(texts[0])
-        return
-    container = etree.SubElement(element, RDF + kind)
-    language = {"{http://www.w3.org/XML/1998/namespace}lang": "x-default"} if kind == "Alt" else {}
-    for text in texts[:1] if kind == "Alt" else texts:
-        etree.SubElement(container, RDF + "li", language).text = xml.xml_text(text)

@@ -1,7 +1,10 @@
 """Parsing an XMP packet, and finding and adding its properties in any of the forms that RDF allows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
+from functools import cache, lru_cache
+from html import escape
 from typing import TYPE_CHECKING
 
 from lxml import etree
@@ -31,6 +34,7 @@ NAMESPACES = {
     "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
 }
 RDF = f"{{{NAMESPACES['rdf']}}}"
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -41,7 +45,7 @@ class XmpError(ValueError):
 def parse(data: bytes) -> "Element":
     """The packet's `rdf:RDF` element. Raises `XmpError`."""
     try:
-        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+        root = etree.fromstring(data, _PARSER)
     except etree.XMLSyntaxError as error:
         raise XmpError(f"not well-formed XML: {error.msg}") from error
     if root.getroottree().docinfo.doctype:
@@ -52,6 +56,7 @@ def parse(data: bytes) -> "Element":
     return rdf
 
 
+@cache
 def tag(name: str) -> str:
     """A name such as `dc:subject`, spelt as lxml spells it."""
     prefix, _, local = name.partition(":")
@@ -80,18 +85,44 @@ def remove_property(rdf: "Element", name: str) -> None:
             description.remove(child)
 
 
-def add_property(rdf: "Element", name: str, *inner_prefixes: str) -> "Element":
-    """A new, empty property such as `dc:subject`, in a description of its own that declares the prefixes."""
-    prefixes = {prefix: NAMESPACES[prefix] for prefix in (name.partition(":")[0], *inner_prefixes)}
-    return etree.SubElement(new_description(rdf, prefixes), tag(name))
+def add_properties(rdf: "Element", text: str) -> "Element":
+    """Adds the properties in `text`, which may use the prefixes of `NAMESPACES`. Returns their description."""
+    return add_description(rdf, copy(_description(text)))
 
 
-def new_description(rdf: "Element", prefixes: dict[str, str]) -> "Element":
-    # Every description in a packet must be about the same thing.
-    about = next((each.get(RDF + "about", "") for each in rdf.iterchildren(RDF + "Description")), "")
-    description = etree.SubElement(rdf, RDF + "Description", {RDF + "about": about}, prefixes)
+def add_description(rdf: "Element", description: "Element") -> "Element":
+    """Appends a description, and returns it. All those of one packet must be about the same thing."""
+    if (first := next(rdf.iterchildren(RDF + "Description"), None)) is not None:
+        description.set(RDF + "about", first.get(RDF + "about", ""))
     description.tail = "\n "
+    rdf.append(description)
     return description
+
+
+def declarations(*prefixes: str) -> str:
+    """The attributes that declare these prefixes of `NAMESPACES`."""
+    return " ".join(f'xmlns:{prefix}="{NAMESPACES[prefix]}"' for prefix in prefixes)
+
+
+@lru_cache(maxsize=1024)
+def _description(text: str) -> "Element":
+    start = f'<rdf:Description rdf:about="" {declarations(*NAMESPACES)}>'
+    description = etree.fromstring(f"{start}{text}</rdf:Description>")
+    etree.cleanup_namespaces(description)
+    etree.indent(description, " ", level=2)
+    return description
+
+
+def list_text(name: str, kind: str, entries: Iterable[str]) -> str:
+    """A property such as `dc:subject` as XML. `kind` is `Bag`, `Seq` or `Alt`."""
+    language = ' xml:lang="x-default"' if kind == "Alt" else ""
+    listed = "".join(f"<rdf:li{language}>{escaped(entry)}</rdf:li>" for entry in entries)
+    return f"<{name}><rdf:{kind}>{listed}</rdf:{kind}></{name}>"
+
+
+def escaped(text: str) -> str:
+    """`text` as it stands between two tags."""
+    return escape(xml_text(text), quote=False)
 
 
 def items(listing: "Element") -> Iterator["Element"]:

@@ -14,15 +14,27 @@ from facekin.pipeline.interchange.tags import MOST_NAMES, Tags
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-MWG, AREA, DIMENSIONS, MICROSOFT = map(tag, ("mwg-rs:", "stArea:", "stDim:", "MPReg:"))
-STRUCTURE = {RDF + "parseType": "Resource"}
+MWG, AREA, MICROSOFT = map(tag, ("mwg-rs:", "stArea:", "MPReg:"))
 TOOLKIT = "facekin"
 EMPTY_PACKET = (
     '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
     f'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="{TOOLKIT}">\n'
     f' <rdf:RDF xmlns:rdf="{xml.NAMESPACES["rdf"]}">\n </rdf:RDF>\n</x:xmpmeta><?xpacket end="w"?>'
 ).encode()
-_PREFIXES = {prefix: xml.NAMESPACES[prefix] for prefix in ("mwg-rs", "stArea", "stDim")}
+_REGIONS = f"""<rdf:Description rdf:about="" {xml.declarations("rdf", "mwg-rs", "stArea", "stDim")}>
+   <mwg-rs:Regions rdf:parseType="Resource">
+    <mwg-rs:AppliedToDimensions stDim:w="{{}}" stDim:h="{{}}" stDim:unit="pixel"/>
+    <mwg-rs:RegionList><rdf:Bag>{{}}
+    </rdf:Bag></mwg-rs:RegionList>
+   </mwg-rs:Regions>
+  </rdf:Description>"""
+_REGION = """
+     <rdf:li rdf:parseType="Resource">
+      <mwg-rs:Name>{}</mwg-rs:Name>
+      <mwg-rs:Type>Face</mwg-rs:Type>
+      <mwg-rs:Area stArea:x="{:.6f}" stArea:y="{:.6f}" stArea:w="{:.6f}" stArea:h="{:.6f}"
+       stArea:unit="normalized"/>
+     </rdf:li>"""
 
 
 class Marked:
@@ -83,25 +95,24 @@ class Packet:
 
     def add(self, regions: list[Region], stored_width: int, stored_height: int) -> None:
         """Adds MWG regions. Also states the photo's size, which Immich needs, unless others rest on one."""
-        container = self._container()
-        listing = next(container.iterchildren(MWG + "RegionList"), None)
-        if listing is None:
-            listing = etree.SubElement(container, MWG + "RegionList")
-        bag = xml.container_of(listing)
-        if not len(bag):
-            etree.strip_elements(container, MWG + "AppliedToDimensions")
-        if next(container.iterchildren(MWG + "AppliedToDimensions"), None) is None:
-            size = {"w": str(stored_width), "h": str(stored_height), "unit": "pixel"}
-            container.insert(0, _record(container, MWG + "AppliedToDimensions", DIMENSIONS, size))
-        # First in the list, since digiKam stops reading at a region without a name.
-        for position, (name, (x, y, w, h)) in enumerate(regions):
-            item = etree.SubElement(bag, RDF + "li", STRUCTURE)
-            etree.SubElement(item, MWG + "Name").text = xml.xml_text(name)
-            etree.SubElement(item, MWG + "Type").text = "Face"
-            area = {"x": f"{x:.6f}", "y": f"{y:.6f}", "w": f"{w:.6f}", "h": f"{h:.6f}", "unit": "normalized"}
-            _record(item, MWG + "Area", AREA, area)
-            bag.insert(position, item)
-        etree.indent(container, " ", level=3)
+        items = "".join(_REGION.format(xml.escaped(name), *area) for name, area in regions)
+        new = etree.fromstring(_REGIONS.format(stored_width, stored_height, items))
+        old = next(self.rdf.iter(MWG + "Regions"), None)
+        if old is None:
+            xml.add_description(self.rdf, new)
+            return
+        (size, listing), container = new[0], xml.fields(old)
+        if container is old:
+            old.set(RDF + "parseType", "Resource")
+        if not any(True for _ in self._items(MWG + "RegionList")):
+            etree.strip_elements(container, MWG + "AppliedToDimensions", MWG + "RegionList")
+        if container.find(MWG + "AppliedToDimensions") is None:
+            container.insert(0, size)
+        if (present := container.find(MWG + "RegionList")) is None:
+            container.append(listing)
+        else:
+            # First in the list, since digiKam stops reading at a region without a name.
+            xml.container_of(present)[:0] = list(listing[0])
 
     def to_bytes(self) -> bytes:
         return etree.tostring(self.rdf.getroottree(), encoding="UTF-8", xml_declaration=False) + b"\n"
@@ -109,18 +120,6 @@ class Packet:
     def _items(self, list_tag: str) -> Iterator["Element"]:
         for listing in self.rdf.iter(list_tag):
             yield from xml.items(listing)
-
-    def _container(self) -> "Element":
-        regions = next(self.rdf.iter(MWG + "Regions"), None)
-        if regions is None:
-            regions = xml.add_property(self.rdf, "mwg-rs:Regions", *_PREFIXES)
-        if xml.fields(regions) is regions:
-            regions.attrib.update(STRUCTURE)
-        return xml.fields(regions)
-
-
-def _record(parent: "Element", name: str, namespace: str, values: dict[str, str]) -> "Element":
-    return etree.SubElement(parent, name, {namespace + key: text for key, text in values.items()}, _PREFIXES)
 
 
 def _area(values: list[str]) -> Area | None:
