@@ -76,7 +76,9 @@ def follow_edit(
         elif not (moved and new_faces[j].decided):
             successors[old_faces[i].id] = new_faces[j].id
     xmp_names.copy_tags(library, successors)
-    copy_decisions(library, successors)
+    # A lesser version's decisions are on the best one's faces.
+    kept_on = {face.id: face.same_as or face.id for face in old_faces}
+    copy_decisions(library, {kept_on[was]: now for was, now in successors.items() if kept_on[was] != now})
     return successors
 
 

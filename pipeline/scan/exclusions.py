@@ -40,11 +40,12 @@ class Exclusions:
         return any(str(path) in self._paths for path in (real, *real.parents))
 
 
-def lasting(pattern: str) -> str:
-    """The pattern in a form that means the same from any working directory."""
+def lasting(pattern: str, roots: Iterable[str]) -> str:
+    """The pattern in a form that means the same from any working directory, for scans of `roots`."""
     typed, real = expanded(pattern), real_path(pattern)
     leads_elsewhere = not typed.is_absolute() and real.exists() and real != Path.cwd() / typed
-    return str(real) if leads_elsewhere or not typed.parts else pattern
+    holds_a_root = any(Path(root).is_relative_to(real) for root in roots)
+    return str(real) if leads_elsewhere or holds_a_root or not typed.parts else pattern
 
 
 def _expression(globs: list[str]) -> re.Pattern[str]:

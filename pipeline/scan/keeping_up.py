@@ -41,19 +41,15 @@ def settings_of(
     A config adds its exclusions but takes none away; only `include` does that.
     """
     known = recall(library)
-    patterns = dict.fromkeys(known.exclude)
     added = (*(configured.exclude if configured else ()), *exclude)
-    patterns |= dict.fromkeys(lasting(pattern) for pattern in added if pattern.strip())
+    patterns = dict.fromkeys(
+        [*known.exclude, *(lasting(each, known.folders) for each in added if each.strip())]
+    )
     for pattern in include:
-        if not (
-            same := [
-                each for each in patterns if str(real_path(each)).lower() == str(real_path(pattern)).lower()
-            ]
-        ):
+        same = {each for each in patterns if str(real_path(each)).lower() == str(real_path(pattern)).lower()}
+        if not same:
             listing = ", ".join(patterns) or "nothing"
-            raise UsageError(
-                f"--include takes back an exclusion, but {pattern} is not one. Excluded: {listing}"
-            )
+            raise UsageError(f"--include takes back an exclusion, but {pattern} is none. Excluded: {listing}")
         patterns = {each: None for each in patterns if each not in same}
     if videos is None:
         videos = known.videos and (configured is None or configured.videos)

@@ -26,7 +26,7 @@ def chosen_model(
             model = FaceModel(name=cast(ModelName, name.lower()), folder=model.folder)
         except ModelError as error:
             raise UsageError(f"--face-model: {error}") from error
-    last = recall(library).models
+    last = recall(library).models if model.name == remembered.name else None
     folder = folder or model.folder or (Path(last) if last and Path(last).is_dir() else None)
     return replace(model, folder=folder and folder.absolute())
 

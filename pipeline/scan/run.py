@@ -13,6 +13,7 @@ from facekin.pipeline.interchange.importing import import_offered
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions.versions import count_lesser, link_versions, pass_on_tags
 from facekin.pipeline.library.scanned import fingerprints, forgotten, locations, photos
+from facekin.pipeline.library.scanned.remembered import recall
 from facekin.pipeline.scan.describing import describe
 from facekin.pipeline.scan.examine import Catalogue, Examiner, Job, Looked, Measured, Outcome, Skipped
 from facekin.pipeline.scan.exclusions import Exclusions
@@ -79,7 +80,8 @@ class Scan:
         stored, others = locations.all_locations(library), locations.other_files(library)
         plan = Plan(stored, others, stale, self.retry, self.settings.videos, report)
         exclusions = Exclusions(
-            self.settings.exclude, [library.folder, *forgotten.forgotten_folders(library)]
+            (*self.settings.exclude, *recall(library).exclude),
+            [library.folder, *forgotten.forgotten_folders(library)],
         )
         plan.survey(_reachable(roots, stored, exclusions, report), exclusions, self.listener.listing)
         if plan.went_missing or plan.came_back or plan.obsolete or plan.gone_others or plan.new_others:
@@ -137,7 +139,11 @@ class Scan:
         if fingerprints.any_to_compare(library, identity):
             from facekin.pipeline.scan.versions import find_versions
 
-            find_versions(library, identity)
+            erased = find_versions(library, identity)
+            report.faces, report.forgotten_faces = (
+                max(report.faces - erased, 0),
+                report.forgotten_faces + erased,
+            )
         link_versions(library)
         pass_on_tags(library)
         report.imports = import_offered(library)

@@ -51,22 +51,16 @@ class Forgotten:
         new: Collection[int],
         former: StoredPhoto | None,
         successors: Mapping[int, int],
-    ) -> None:
-        """Erases those of a photo's `new` faces that were forgotten in some other version of it.
+    ) -> int:
+        """Erases those of a photo's `new` faces that were forgotten in another version. Returns how many.
 
         `former` is the photo that its file held before. A face that succeeds one of those always stays.
         """
-        library = self._library
-        for face in photos.faces_of(library, photo.id) if self._digests else ():
-            if (
-                face.id in new
-                and face.id not in successors.values()
-                and self._is_known(face.id, photo, former)
-            ):
-                forgotten.forget_faces(library, [face.id])
-                photos.drop_faces(library, [face.id])
-        if former:
-            _follow_places(library, former, photo, successors)
+        library, suspects = self._library, set(new) - set(successors.values()) if self._digests else set()
+        known = [face for face in sorted(suspects) if self._is_known(face, photo, former)]
+        if known:
+            photos.drop_faces(library, forgotten.forget_faces(library, known))
+        return len(known) + (_follow_places(library, former, photo, successors) if former else 0)
 
     def _is_known(self, face: int, photo: StoredPhoto, former: StoredPhoto | None) -> bool:
         """Whether the face matches a forgotten one: closely anywhere, or loosely in the same file."""
@@ -89,6 +83,27 @@ class Forgotten:
         return Mosaics(list(self._digests))
 
 
+def forget_in_both(library: Library, a: int, b: int, orientation: int, shared: Mapping[int, int]) -> int:
+    """Erases from each of two whole copies what was forgotten in the other. Returns how many faces.
+
+    `orientation` turns photo `a` to lie as `b` does. The faces that they share, and decided ones, stay.
+    """
+    one, other = photos.photo_by_id(library, a), photos.photo_by_id(library, b)
+    assert one
+    assert other
+    erased = 0
+    for source, target, turn in ((one, other, Area.upright), (other, one, Area.stored)):
+        places = [
+            Place(*turn(place.area, orientation)) for place in forgotten.places_in(library, source.digest)
+        ]
+        known = match_places(places, forgotten.places_in(library, target.digest)) if places else {}
+        if places := [place for position, place in enumerate(places) if position not in known]:
+            decided = (face.id for face in photos.faces_of(library, target.id) if face.decided)
+            with library.writing():
+                erased += _erase_at(library, target, places, {*shared, *shared.values(), *decided})
+    return erased
+
+
 def _moments(library: Library, *pair: StoredPhoto) -> list[CaptureTime]:
     """The cameras' times of two photos, or nothing unless both are known to the second."""
     times = [photos.own_metadata(library, photo.id).time for photo in pair]
@@ -102,15 +117,13 @@ def _other_moment(library: Library, one: StoredPhoto, other: StoredPhoto) -> boo
 
 def _follow_places(
     library: Library, old: StoredPhoto, new: StoredPhoto, successors: Mapping[int, int]
-) -> None:
+) -> int:
     """Erases from `new` the faces that lie as the forgotten ones of `old` did among its other faces."""
     known = forgotten.places_in(library, old.digest)
     if not known:
-        return
+        return 0
     if old.duration is not None or new.duration is not None:
-        if old.duration == new.duration:
-            _erase_at(library, new, known, successors.values())
-        return
+        return _erase_at(library, new, known, successors.values()) if old.duration == new.duration else 0
     places = [place.area for place in known]
     before, after = _areas(library, old), _areas(library, new)
     landmarks = [(before[was], after.pop(now)) for was, now in successors.items()]
@@ -134,14 +147,16 @@ def _follow_places(
         # Also where nothing is detected now, since a closer look or another model may find the face.
         taken = match_areas(places, found + [now for _, now in landmarks])
         found = found + [place for i, place in enumerate(places) if i not in taken]
-    _erase_at(library, new, [Place(*area) for area in found], successors.values())
+    return _erase_at(library, new, [Place(*area) for area in found], successors.values())
 
 
-def _erase_at(library: Library, photo: StoredPhoto, places: Sequence[Place], spared: Collection[int]) -> None:
+def _erase_at(library: Library, photo: StoredPhoto, places: Sequence[Place], spared: Collection[int]) -> int:
+    """Notes the places as forgotten, and erases the faces there but the `spared`. Returns how many."""
     faces = [face for face in photos.faces_of(library, photo.id) if face.id not in spared]
     matches = match_places([Place.of(face, photo.width, photo.height) for face in faces], places)
     forgotten.remember(library, photo.digest, places)
     photos.drop_faces(library, forgotten.forget_faces(library, [faces[position].id for position in matches]))
+    return len(matches)
 
 
 def _areas(library: Library, photo: StoredPhoto) -> dict[int, Area]:

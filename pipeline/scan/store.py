@@ -124,9 +124,9 @@ class Store:
             successors = follow_edit(library, replaced, photo, undetected, moved=moved)
             self._displace(found, replaced, "has changed", successors)
         if content.new_faces is not None:
-            before = len(photos.faces_of(library, photo.id))
-            self._forgotten.erase_from(photo, content.new_faces, None if moved else replaced, successors)
-            erased = before - len(photos.faces_of(library, photo.id))
+            erased = self._forgotten.erase_from(
+                photo, content.new_faces, None if moved else replaced, successors
+            )
             self._report.faces -= erased
             self._report.forgotten_faces += erased
         if moved:

@@ -3,21 +3,23 @@
 The frames of a burst are not.
 """
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import chain, combinations
-from pathlib import PurePath
 
 from facekin.features.appearance import fingerprint
 from facekin.features.appearance.mosaic import SAME_SHOT, Mosaics, mosaic
 from facekin.pipeline.areas import SAME_FACE_OVERLAP, pair_best
+from facekin.pipeline.interchange.sidecars import split_name
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.scanned import fingerprints, photos
 from facekin.pipeline.library.scanned.fingerprints import Shot
 from facekin.pipeline.library.scanned.places import Place
 from facekin.pipeline.scan import edited_photos
+from facekin.pipeline.scan.staying_forgotten import forget_in_both
 
 MOST_RIVALS = 30
 """The most photos that one is compared with, so that a time-lapse or a stopped clock costs no more."""
@@ -28,17 +30,23 @@ SAME_FACE = 0.4
 IDENTICAL = 0.04
 """The fingerprints' difference that recompressing stays under, and two frames hardly do."""
 
-_MARK = re.compile(r"(?:[-_ ]+[^\W\d_][^-_]*|[-_ ]*\(\d+\)|~\d+)$")
-"""What programs add to an edited copy's name, such as `-edited`, ` copy 2`, `(1)` or `~2`."""
+_MARK = re.compile(r"(?:[-_ ]+(?!e\d)[^\W\d_][^-_]*|~\d+)$|(?<=^img_)e(?=\d)")
+"""What programs add to an edited copy's name, as in `IMG_1-edited`, `IMG_1~2` and `IMG_E1`."""
+_NUMBER = re.compile(r"[-_ ]*\(?\d+\)?")
+"""What tells a burst's frames apart, as in `IMG_2`, `120000_001` and `120000(0)`."""
 
 
-def find_versions(library: Library, face_model: str) -> None:
-    """Compares each newly measured photo with those it may be a version of, and stores the pairs."""
+def find_versions(library: Library, face_model: str) -> int:
+    """Compares each newly measured photo with those it may be a version of, and stores the pairs.
+
+    Returns the number of faces erased from copies, since they were forgotten in the original.
+    """
     shots = fingerprints.shots(library, face_model, fingerprint.KEY_BYTES)
     new = [row for row, shot in enumerate(shots) if not shot.compared]
     pairs: dict[tuple[int, int], dict[int, int]] = {}
     seen: set[tuple[int, int]] = set()
     tries: Counter[int] = Counter()
+    erased = 0
     for row, other in chain(_related(shots), fingerprint.candidate_pairs([s.key for s in shots], new)):
         pair = (min(row, other), max(row, other))
         a, b = shots[pair[0]], shots[pair[1]]
@@ -46,16 +54,19 @@ def find_versions(library: Library, face_model: str) -> None:
             continue
         seen.add(pair)
         tries[row] += 1
-        if (faces := _shared_faces(library, a, b)) is not None:
+        match = fingerprint.match(*(fingerprints.fingerprint_of(library, shot.id) for shot in (a, b)))
+        if (faces := _shared_faces(library, a, b, match)) is not None:
             pairs[a.id, b.id] = faces
+            erased += forget_in_both(library, a.id, b.id, match.orientation, faces) if match else 0
     fingerprints.put_pairs(library, pairs, [shots[row].id for row in new])
+    return erased
 
 
 def _related(shots: Sequence[Shot]) -> Iterator[tuple[int, int]]:
     """Pairs of rows that share their pixels, their moment or their name. A crop is found by these alone."""
     groups: defaultdict[object, list[int]] = defaultdict(list)
     for row, shot in enumerate(shots):
-        for key in (shot.pixels, _moment(shot), _family(shot)):
+        for key in (shot.pixels, _moment(shot), *set(_names(shot))):
             groups[key].append(row)
     for key, rows in groups.items():
         if key and len(rows) <= MOST_RIVALS:
@@ -66,10 +77,16 @@ def _moment(shot: Shot) -> tuple[str, str | None] | None:
     return (shot.taken_at, shot.camera) if shot.taken_at else None
 
 
-def _family(shot: Shot) -> tuple[PurePath, str]:
-    """The folder, and the name that the file had before it was edited. Apple's edit of IMG_1 is IMG_E1."""
-    path = PurePath(shot.path)
-    return path.parent, _MARK.sub("", re.sub(r"^img_e(?=\d)", "img_", path.stem.lower()))
+def _names(shot: Shot) -> tuple[str, str]:
+    """The path without its extension, as it is and as it would have been before an edit."""
+    folder, _, name = shot.path.rpartition(os.sep)
+    stem = split_name(name.lower())[0]
+    return f"{folder}/{stem}", f"{folder}/{_MARK.sub('', stem)}"
+
+
+def _named_after(a: Shot, b: Shot) -> bool:
+    """Whether one has the other's name, with another extension or an editor's mark."""
+    return _names(a)[0] in _names(b) or _names(b)[0] in _names(a)
 
 
 def _other_moments(a: Shot, b: Shot) -> bool:
@@ -93,19 +110,20 @@ def _same_size(a: Shot, b: Shot) -> bool:
 
 def _numbered_alike(a: Shot, b: Shot) -> bool:
     """Whether the paths differ only in the digits of their names, as a camera's do."""
-    one, other = PurePath(a.path), PurePath(b.path)
-    return one.parent == other.parent and re.sub(r"\d+", "", one.name) == re.sub(r"\d+", "", other.name)
+    (folder, _, name), (other_folder, _, other_name) = (shot.path.rpartition(os.sep) for shot in (a, b))
+    return folder == other_folder and _NUMBER.sub("", name) == _NUMBER.sub("", other_name)
 
 
-def _shared_faces(library: Library, a: Shot, b: Shot) -> dict[int, int] | None:
+def _shared_faces(
+    library: Library, a: Shot, b: Shot, match: fingerprint.Match | None
+) -> dict[int, int] | None:
     """For each face of `a` that `b` shows too, its id there. None unless the two are one picture."""
     if a.pixels == b.pixels:
         return _pair_faces(library, a, b, 1)
-    match = fingerprint.match(*(fingerprints.fingerprint_of(library, shot.id) for shot in (a, b)))
     reshaped, stripped = not _same_size(a, b), _one_stripped(a, b)
     if not (reshaped or stripped) and _numbered_alike(a, b) and not (match and match.difference <= IDENTICAL):
         return None
-    one_moment, one_name = a.taken_at is not None and _moment(a) == _moment(b), _family(a) == _family(b)
+    one_moment, one_name = a.taken_at is not None and _moment(a) == _moment(b), _named_after(a, b)
     one_exposure = one_moment and (one_name or bool(a.subsecond and b.subsecond))
     if match and (match.is_copy or one_name or one_exposure or (one_moment and reshaped)):
         return _pair_faces(library, a, b, match.orientation)

@@ -56,8 +56,9 @@ def link_versions(library: Library) -> None:
             "UPDATE photos SET best = ? WHERE id = ?", ((best.get(each), each) for each in changed)
         )
         if changed or gaining:
-            settle_contexts(library, changed + [was for each in changed if (was := was_best[each])])
-            reinstate(library, changed)
+            affected = changed + [was for each in changed if (was := was_best[each])]
+            settle_contexts(library, affected)
+            reinstate(library, affected)
             recount(library, gaining + set_aside_replaced_photos(library))
 
 
@@ -103,15 +104,16 @@ def _best_first(library: Library) -> list[int]:
     """The paired photos that are in a file: those at hand, whole and largest first."""
     rows = library.db.execute(
         f"""SELECT id, min(path), face_model != ?, min(missing), flaw NOT NULL, width * height,
-            model IS NULL, -max(size), digest
+            coalesce(model, make) IS NULL, -max(size), digest
         FROM photos JOIN locations ON photo = id WHERE id IN {_PAIRED} GROUP BY id""",
         (library.get("face_model"),),
     )
     merits = {}
-    for photo, path, other_model, missing, flawed, pixels, *ties in rows:
+    for photo, path, other_model, missing, flawed, pixels, stripped, *ties in rows:
         # Everyone can open a JPEG, so it beats its RAW file unless it is much smaller.
+        # Likewise the camera's own file beats one without its tags.
         raw = PurePath(os.fsdecode(path)).suffix.lower() in RAW_EXTENSIONS
-        merits[photo] = (other_model, missing, flawed, -pixels / (1 + raw), *ties)
+        merits[photo] = (other_model, missing, flawed, -pixels / (1 + raw) / (1 + stripped), *ties)
     return sorted(merits, key=merits.__getitem__)
 
 

@@ -240,3 +240,43 @@ def test_a_model_that_does_not_work_changes_nothing(named, other_model):
     assert "tiny.onnx" in named.scan("--config", other_model, status=1).err
     assert "choose sface" in named.scan("--face-model", "best", status=2).err
     assert (named.contents(), lengths(named)) == (before, [128])
+
+
+def rate(path, stars=4):
+    """Changes a JPEG's metadata and none of its pixels."""
+    data = path.read_bytes()
+    path.write_bytes(data[:2] + b"\xff\xfe\x00\x09stars=%d" % stars + data[2:])
+
+
+@pytest.mark.parametrize("new_name", ["trip/a.jpg", "moved.jpg"])
+def test_new_metadata_costs_no_search_for_faces_and_changes_no_face(named, new_name, monkeypatch):
+    faces = named.faces("trip/a.jpg")
+    rate((named.photos / "trip/a.jpg").rename(named.photos / new_name))
+    monkeypatch.delattr("facekin.features.detection.finder.Finder.find")
+    assert named.scan().out.endswith("1 with new metadata only.\n")
+    assert (named.faces(new_name), named.names()[new_name]) == (faces, ["Ann", "Bo"])
+
+
+@pytest.mark.parametrize("copy", ["backup.jpg", "zz.jpg"])
+def test_a_copy_made_before_new_metadata_is_the_same_picture(named, copy):
+    shutil.copy(named.photos / "trip/a.jpg", named.photos / copy)
+    rate(named.photos / "trip/a.jpg")
+    named.scan()
+    assert named.names()[copy] == named.names()["trip/a.jpg"] == ["Ann", "Bo"]
+    assert "3 faces in 2 photos" in named.run("group").out
+
+
+@pytest.mark.parametrize(
+    ("harm", "words"),
+    [
+        (lambda path: path.write_bytes(b"junk"), "can no longer be read"),
+        (lambda path: edit(path, lambda image: Image.new("RGB", image.size)), "has changed"),
+    ],
+)
+def test_a_damaged_or_replaced_photo_says_which_names_it_held(named, harm, words):
+    whole = (path := named.photos / "trip/a.jpg").read_bytes()
+    harm(path)
+    assert f"{path} {words}, so it no longer shows Ann, Bo." in named.run("run").err
+    path.write_bytes(whole)
+    assert "no longer" not in named.scan().err
+    assert named.names()["trip/a.jpg"] == ["Ann", "Bo"]

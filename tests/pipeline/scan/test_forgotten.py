@@ -1,5 +1,7 @@
 """A forgotten face stays out of an edited photo, and takes nobody else with it."""
 
+import shutil
+
 import pytest
 from PIL import Image, ImageOps
 
@@ -78,3 +80,43 @@ def test_a_new_photo_that_takes_over_the_file_name_keeps_its_face(album):
     album.add("1.jpg", taken_at=LATER)
     album.scan()
     assert album.names() == {"1.jpg": [""]}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda image: image,
+        lambda image: image.crop((10, 30, 150, 200)),
+        lambda image: image.rotate(270, expand=True),
+        lambda image: image.resize((480, 360)),
+    ],
+)
+def test_a_forgotten_portrait_stays_out_when_edited_and_moved_at_once(album, change):
+    path = album.add("old/a.png")
+    album.scan()
+    forget_leftmost(album, "old/a.png")
+    edit(path, change, TIME)
+    path.rename(album.photos / "b.png")
+    album.scan()
+    assert (album.statuses()["b.png"], album.names()) == ("ok", {})
+
+
+def test_other_shots_of_a_forgotten_person_and_of_others_are_not_erased(album, shared_data):
+    shots = sorted((shared_data / "lfw1500/Bill_Clinton").iterdir())[:6]
+    shutil.copyfile(shots[0], album.photos / "a.jpg")
+    album.scan()
+    forget_leftmost(album, "a.jpg")
+    for shot in shots[1:]:
+        shutil.copyfile(shot, album.photos / shot.name)
+    assert "forgotten" not in album.scan().out
+    assert {shot.name for shot in shots[1:]} <= set(album.names())
+
+
+def test_a_forgotten_folder_s_photo_stays_out_with_new_metadata(album):
+    path = album.add("private/a.png")
+    album.scan()
+    album.run("forget", path.parent, "--yes")
+    edit(path, lambda image: image, TIME)
+    path.rename(album.photos / "b.png")
+    album.scan()
+    assert album.statuses() == {"b.png": "forgotten"}

@@ -10,6 +10,7 @@ from PIL import Image
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.scanned import locations
 from facekin.pipeline.library.scanned.locations import Location
+from tests.pipeline.scan.album import sidecar
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs pipes and names that are not UTF-8")
 
@@ -222,3 +223,36 @@ def test_what_was_forgotten_is_not_brought_back_from_a_copy(album):
     album.scan()
     assert (album.measured, album.statuses()) == ([], {"copy.jpg": "forgotten"})
     assert Path(private).exists()
+
+
+def test_no_file_that_may_hold_a_photo_goes_unmentioned(album):
+    half = album.add("half.jpg", size=(640, 480))
+    half.write_bytes(half.read_bytes()[: half.stat().st_size * 3 // 4])
+    album.add("hidden/a.jpg").with_name(".nomedia").touch()
+    for name in ("takeout-001.zip", "layers.psd", "notes.txt"):
+        (album.photos / name).write_text("x")
+    summary = "Not scanned: 2 archives or images of other kinds, 1 folder marked .nomedia."
+    out = album.scan().out
+    assert (summary in out, "Scanned only in part: 1 file." in out) == (True, True)
+    assert album.statuses() == {
+        "half.jpg": "incomplete",
+        "hidden": "hidden",
+        "layers.psd": "unsupported",
+        "takeout-001.zip": "unsupported",
+    }
+    assert summary in album.scan().out
+    assert all(name in album.run("status", "--all").out for name in album.statuses())
+
+
+def test_a_date_corrected_beside_one_copy_wins_for_all(album):
+    shutil.copy(album.add("a.jpg", taken_at="2004:03:03 10:00:00"), album.photos / "b.jpg")
+    album.scan()
+    date = (
+        '<e:DateTimeOriginal xmlns:e="http://ns.adobe.com/exif/1.0/">2009-05-05T14:08:45</e:DateTimeOriginal>'
+    )
+    (album.photos / "b.jpg.xmp").write_bytes(sidecar(extra=date))
+    album.scan()
+    assert (album.measured, {row["taken_at"] for row in album.table("photos")}) == (
+        [],
+        {"2009-05-05T14:08:45"},
+    )

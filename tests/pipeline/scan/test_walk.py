@@ -148,3 +148,35 @@ def test_cloud_placeholders(tmp_path):
     assert is_placeholder(SimpleNamespace(st_file_attributes=0x400020))
     assert is_placeholder(SimpleNamespace(st_flags=0x40000020))
     assert not is_placeholder(SimpleNamespace(st_file_attributes=0x80420)), "a file kept on this device"
+
+
+def test_snapshots_sync_archives_and_older_libraries_previews_are_skipped(tmp_path):
+    left_out = [
+        ".snapshots/1",
+        ".zfs",
+        "~snapshot",
+        "@GMT-2024.01.01-00.00.00",
+        ".sync/Archive",
+        ".dropbox.cache",
+    ]
+    left_out += ["iPhoto Library/Thumbnails", "Old.aplibrary/Previews"]
+    touch(tmp_path, "iPhoto Library/Masters/a.jpg", "snapshots/b.jpg", *(f"{f}/t.jpg" for f in left_out))
+    assert set(kinds(tmp_path)) == {"iPhoto Library/Masters/a.jpg", "snapshots/b.jpg"}
+
+
+def test_a_nomedia_folder_is_reported_and_scanned_only_when_named(tmp_path):
+    touch(tmp_path, "sent/.nomedia", "sent/a.jpg", "sent/more/b.jpg")
+    assert kinds(tmp_path) == {"sent": "hidden"}
+    assert set(kinds(tmp_path, roots=[tmp_path, tmp_path / "sent"])) == {"sent/a.jpg", "sent/more/b.jpg"}
+
+
+def test_folders_nested_past_the_limit_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("facekin.pipeline.scan.walk.DEEPEST", 3)
+    touch(tmp_path, "d/d/d/a.jpg", "d/d/d/d/d/b.jpg")
+    assert kinds(tmp_path) == {"d/d/d/a.jpg": "photo", "d/d/d/d": "unreadable"}
+
+
+def test_a_takeout_file_is_found_in_another_part_of_the_export(tmp_path):
+    touch(tmp_path, "Takeout/Photos/Trip/a.jpg", "Takeout 2/Photos/Trip/a.jpg.json")
+    (found,) = walk([tmp_path], Exclusions())
+    assert found.takeout == str(tmp_path / "Takeout 2/Photos/Trip/a.jpg.json")
