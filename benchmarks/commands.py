@@ -6,6 +6,7 @@
 """
 
 import argparse
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ def timings(table: pd.DataFrame, folder: Path) -> Iterator[tuple[str, float]]:
     photos, saved, portrait = folder / "photos", folder / "backup.json", folder / "portrait.jpg"
     with Library(folder / "library", create=True) as library:
         add_table(library, table, photos)
+    rebuilt = shutil.copytree(library.folder, folder / "rebuilt")
     Image.fromarray(skimage.data.astronaut()).save(portrait)
 
     def run(*arguments: object) -> float:
@@ -44,6 +46,7 @@ def timings(table: pd.DataFrame, folder: Path) -> Iterator[tuple[str, float]]:
     yield "`name`", run("name", 1, "First")
     yield "`merge`", run("merge", 2, 3)
     yield "`ignore`", run("ignore", 4)
+    yield "`born`", run("born", 1, 1900)
     yield "`group`, after these decisions", run("group")
     yield "`explain`", run("explain", 1, 2)
     yield "`photos --with`", run("photos", "--with", 1)
@@ -56,8 +59,11 @@ def timings(table: pd.DataFrame, folder: Path) -> Iterator[tuple[str, float]]:
     for kind, name in outputs.items():
         yield f"`export {kind}`", run("export", kind, "--out", folder / name)
     yield "`backup`", run("backup", saved)
-    yield "`undo`", run("undo")
-    yield "`restore`, with its grouping", run("restore", saved)
+    yield "`undo`", run("undo", 3)
+    yield "`redo`", run("redo")
+    run("undo", 3)
+    yield "`restore`", run("restore", saved)
+    yield "`restore`, with a rebuilt library's first grouping", timed("restore", saved, "--library", rebuilt)
     yield "`prune`, nothing missing", run("prune")
     yield "`forget`", run("forget", 1, "--yes")
 
@@ -66,9 +72,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faces", type=int, default=100_000)
     parser.add_argument("--table", type=Path, help="a labelled face table; by default a semi-synthetic one")
-    given = parser.parse_args()
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        table = big_table(given.faces, Path(name), given.table)
+        table = big_table(options.faces, Path(name), options.table)
         small = dict(timings(table.head(SMALL), Path(name, "small")))
         print(markdown.heading(["Command", f"{SMALL:,} faces (s)", f"{len(table):,} faces (s)"]))
         for command, seconds in timings(table, Path(name, "large")):

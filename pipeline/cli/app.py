@@ -23,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         arguments = sys.argv[1:]
         # Searching the numerical libraries for garbage on the way out takes a tenth of a second.
         atexit.register(gc.freeze)
+        # By default, searching a large library's rows for garbage takes a third of a backup's time.
+        gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
