@@ -26,9 +26,10 @@ from facekin.pipeline.files import expanded
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.queries import browse
 from facekin.pipeline.library.queries.photo_filter import matching_files
+from facekin.pipeline.search.matching import Match, match
 
 if TYPE_CHECKING:
-    from facekin.pipeline.search.faces import Match
+    from facekin.features.records import Box
 
 
 @library_command
@@ -87,7 +88,7 @@ def search(
         model = measuring.model(library)
         # The worker loads its networks while this process loads the index.
         measured = threads.submit(measuring.faces, model, data)
-        from facekin.pipeline.search.faces import MATCH_AT, match_faces
+        from facekin.pipeline.search.faces import MATCH_AT, nearest_faces
         from facekin.pipeline.search.stored_index import StoredIndex
 
         index = StoredIndex(note).current(library)
@@ -96,7 +97,10 @@ def search(
         except UnreadablePhotoError as error:
             raise UserError(f"{image}: {error}") from error
         least = MATCH_AT[model.name] if min_similarity is None else min_similarity
-        results = [_described(library, match) for match in match_faces(library, index, faces, limit, least)]
+        results = [
+            _described(library, face.box, match(library, nearest, limit))
+            for face, nearest in nearest_faces(index, faces, limit, least)
+        ]
     if as_json:
         print_json(results)
     elif results:
@@ -116,10 +120,10 @@ def _read(image: Path) -> bytes:
     return image.read_bytes()
 
 
-def _described(library: Library, match: "Match") -> dict[str, Any]:
+def _described(library: Library, box: "Box", matched: Match) -> dict[str, Any]:
     people = [
         {"person": who.id, "name": who.name, "photos": who.photos, "similarity": round(cosine, 3)}
-        for who, cosine in match.people
+        for who, cosine in matched.people
     ]
     found = [
         {
@@ -129,10 +133,10 @@ def _described(library: Library, match: "Match") -> dict[str, Any]:
             "person": hit.person,
             "similarity": round(cosine, 3),
         }
-        for hit, cosine in match.photos
-        for path, _ in browse.files(library, hit.photo)[:1]
+        for hit, cosine in matched.photos
+        for path, *_ in browse.files(library, hit.photo)[:1]
     ]
-    return {"box": [round(side) for side in match.face.box], "people": people, "photos": found}
+    return {"box": [round(side) for side in box], "people": people, "photos": found}
 
 
 def _print_match(number: int, result: dict[str, Any]) -> None:

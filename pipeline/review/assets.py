@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 STATIC = Path(__file__).resolve().parent / "static"
-STYLES = ("base", "frame", "controls", "tiles", "dialogs", "viewer", "screens")
+STYLES = ("base", "frame", "controls", "tiles", "dialogs", "viewer", "screens", "guide")
 """Later ones win."""
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(.+)";$', re.MULTILINE)
@@ -23,7 +23,7 @@ def assets() -> dict[str, tuple[str, str]]:
 
 
 def _joined(folder: Path) -> str:
-    """The modules as blocks of one, each after those that it imports."""
+    """The modules as one script, with a block for each, after those that it imports."""
     sources = {path: _text(path) for path in sorted(folder.rglob("*.js"))}
     needs = {
         path: [(path.parent / target).resolve() for _, target in _IMPORT.findall(source)]

@@ -11,7 +11,7 @@ LOOPBACK_NAMES = ("127.0.0.1", "localhost")
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "media-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'; trusted-types 'none'"
     ),
     # A face kept in the browser's disk cache would outlive `facekin forget`.
@@ -62,11 +62,11 @@ class Guard:
             return PlainTextResponse("This server answers only to its own loopback address.", 403)
         if origin != f"http://{host}" and (origin is not None or scope["method"] not in ("GET", "HEAD")):
             return PlainTextResponse("This server answers only its own page.", 403)
-        given, slash, _ = scope["path"][1:].partition("/")
-        if self._ticket and _same(given, self._ticket):
+        key, slash, _ = scope["path"][1:].partition("/")
+        if self._ticket and _same(key, self._ticket):
             self._ticket = None
             return RedirectResponse(f"/{self._secret}/")
-        if not _same(given, self._secret):
+        if not _same(key, self._secret):
             return PlainTextResponse("Open the whole address that `facekin review` printed.", 403)
         return None if slash else RedirectResponse(f"/{self._secret}/")
 
@@ -74,5 +74,5 @@ class Guard:
         return f"http://{LOOPBACK_NAMES[0]}:{self._port}/{secret}/"
 
 
-def _same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+def _same(key: str, secret: str) -> bool:
+    return secrets.compare_digest(key.encode(errors="replace"), secret.encode())

@@ -3,13 +3,16 @@
 import os
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from facekin.pipeline.backup.automatic import keep_backup
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.grouping.regroup import is_current, regroup
 from facekin.pipeline.library import BusyError, Library
+from facekin.pipeline.review.messages import for_the_page
 from facekin.pipeline.scan.pool import Ask, Lost
 from facekin.pipeline.search.resident import Resident
 from refine.errors import InputError
@@ -37,11 +40,14 @@ class _Regroup:
         import_module("refine.grouping")
 
     def __call__(self, settings: Settings | None, ask: Ask) -> float | str:
-        """The seconds of processor time that it took, or what went wrong."""
+        """Regroups, and returns the seconds of processor time that it took, or what went wrong."""
         started = time.process_time()
         try:
             with Library(self.folder) as library:
                 regroup(library, settings, workers=1)
+                # The command tries again when it stops, and reports any trouble then.
+                with suppress(UserError, OSError):
+                    keep_backup(library)
         except BusyError:
             pass
         except (UserError, InputError) as error:
@@ -52,7 +58,7 @@ class _Regroup:
 
 
 class Regrouper:
-    """Without `settings`, those of the library's last grouping are kept."""
+    """Regroups whenever the library changes: with `settings`, or else those of its last grouping."""
 
     def __init__(self, folder: Path, settings: Settings | None) -> None:
         self.working = False
@@ -86,7 +92,7 @@ class Regrouper:
                     if library.is_running("scan"):
                         rest = max(rest, started + cost / SHARE_DURING_SCAN - last)
             except (UserError, OSError) as error:
-                self.problem = f"Regrouping failed: {error}. Your decisions are kept."
+                self.problem = for_the_page(f"regrouping failed: {error}") + " Your decisions are kept."
                 rest = RETRY_SECONDS
 
     def _regroup(self) -> float:

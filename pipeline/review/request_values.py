@@ -1,5 +1,6 @@
 """Reads a request's values, and refuses those of the wrong kind."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ class NotFoundError(UserError):
     """The person, photo or face is not, or no longer, in the library."""
 
 
-class Given:
+class RequestValues:
     """The values in a request's path, query and JSON body."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
@@ -44,9 +45,30 @@ class Given:
         return value or ""
 
     def flag(self, name: str) -> bool:
-        if not isinstance(value := self.raw(name), bool):
+        """False if it is left out."""
+        if not isinstance(value := self.raw(name), bool | None):
             raise UsageError(f"{name} must be true or false")
-        return value
+        return bool(value)
+
+    def records(self, name: str) -> list["RequestValues"]:
+        """A list of JSON objects."""
+        value = self.raw(name) or []
+        if not (isinstance(value, list) and all(isinstance(each, dict) for each in value)):
+            raise UsageError(f"{name} must be a list of objects")
+        return list(map(RequestValues, value))
+
+    def scores(self, name: str) -> list[tuple[int, float]]:
+        """A list of [id, number] pairs."""
+        try:
+            return [(_whole(name, id_), float(score)) for id_, score in self.raw(name)]
+        except (TypeError, ValueError, OverflowError):
+            raise UsageError(f"{name} must be a list of ids with numbers") from None
+
+    def seconds(self, name: str) -> float:
+        """A time in a video, by default its start."""
+        if not re.fullmatch(r"([0-9]{1,7}(\.[0-9]+)?)?", text := self.text(name)):
+            raise UsageError(f"{name} must be a number of seconds")
+        return float(text or 0)
 
     def choice(self, name: str, choices: tuple[Any, ...]) -> Any:
         """One of `choices`, by default the first."""

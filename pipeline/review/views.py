@@ -4,79 +4,110 @@ import os
 from base64 import b64encode
 from typing import get_args
 
-from facekin.pipeline.errors import UserError
 from facekin.pipeline.library import Library
-from facekin.pipeline.library.people import Person, get_person
 from facekin.pipeline.library.queries import browse
 from facekin.pipeline.library.queries.browse import Row
-from facekin.pipeline.review.request_values import Given, NotFoundError
+from facekin.pipeline.library.queries.photo_filter import folders_with_photos, undated_left_out
+from facekin.pipeline.review.originals import reachable_files
+from facekin.pipeline.review.request_values import NotFoundError, RequestValues
+from facekin.pipeline.review.splitting import propose_halves
+from facekin.pipeline.review.stale_ids import current_people, current_person
+from facekin.pipeline.search.matching import match
 from facekin.pipeline.search.photos import photo_filter
 
-
-def people(library: Library, given: Given) -> Row:
-    shelf, seen = given.choice("shelf", get_args(browse.Shelf)), given.choice("seen", get_args(browse.Seen))
-    return browse.people(library, shelf, seen, given.text("q"), given.window())
+SEARCH_PHOTOS = 100
+LISTED_FOLDERS = 50
 
 
-def person(library: Library, given: Given) -> Row:
-    who = _person(library, given.number("person"))
+def people(library: Library, request: RequestValues) -> Row:
+    shelf = request.choice("shelf", get_args(browse.Shelf))
+    seen = request.choice("seen", get_args(browse.Seen))
+    return browse.people(library, shelf, seen, request.text("q"), request.window())
+
+
+def person(library: Library, request: RequestValues) -> Row:
+    who = current_person(library, request.number("person"))
     return {"person": who._asdict(), "companions": browse.companions(library, who.id)}
 
 
-def faces_of_person(library: Library, given: Given) -> Row:
-    order = given.choice("order", get_args(browse.Order))
-    return browse.faces_of_person(library, given.number("person"), order, given.window())
+def faces_of_person(library: Library, request: RequestValues) -> Row:
+    who, order = (
+        current_person(library, request.number("person")),
+        request.choice("order", get_args(browse.Order)),
+    )
+    return browse.faces_of_person(library, who.id, order, request.window())
 
 
-def loose_faces(library: Library, given: Given) -> Row:
-    return browse.loose_faces(library, given.choice("shelf", get_args(browse.FaceShelf)), given.window())
+def loose_faces(library: Library, request: RequestValues) -> Row:
+    return browse.loose_faces(library, request.choice("shelf", get_args(browse.FaceShelf)), request.window())
 
 
-def face(library: Library, given: Given) -> Row:
-    return {"person": browse.person_of(library, given.number("face"))}
-
-
-def thumbnails(library: Library, given: Given) -> Row:
-    found = browse.thumbnails(library, given.numbers("faces"))
+def thumbnails(library: Library, request: RequestValues) -> Row:
+    found = browse.thumbnails(library, request.numbers("faces"))
     return {str(face): b64encode(jpeg).decode() for face, jpeg in found}
 
 
-def split(library: Library, given: Given) -> Row:
-    import numpy as np
-
-    from refine.split import propose_split
-
-    who = _person(library, given.number("person"))
-    faces = browse.embedded_faces(library, who.id)
-    if len(faces) < 2:
+def split(library: Library, request: RequestValues) -> Row:
+    who = current_person(library, request.number("person"))
+    if (halves := propose_halves(library, who.id)) is None:
         raise NotFoundError("a person needs at least two faces to be split")
-    ids, photos, packed = zip(*faces, strict=True)
-    embedding = np.frombuffer(b"".join(packed), np.float32).reshape(len(faces), -1)
-    staying, leaving = (np.array(ids)[side].tolist() for side in propose_split(embedding, np.array(photos)))
-    return {"person": who._asdict(), "staying": staying, "leaving": leaving}
+    return {"person": who._asdict(), **halves._asdict()}
 
 
-def photos(library: Library, given: Given) -> Row:
-    everyone = [_person(library, person) for person in dict.fromkeys(given.numbers("with"))]
-    wanted = photo_filter([who.id for who in everyone], given.text("from"), given.text("to"))
-    return browse.photos(library, wanted, given.window()) | {"people": [who._asdict() for who in everyone]}
+def photos(library: Library, request: RequestValues) -> Row:
+    present, absent = (current_people(library, request.numbers(key)) for key in ("with", "without"))
+    wanted = photo_filter(
+        [who.id for who in present],
+        request.text("from"),
+        request.text("to"),
+        [who.id for who in absent],
+        bool(present and request.text("only")),
+        [folder] if (folder := request.text("in")) else [],
+    )
+    return browse.photos(library, wanted, request.window()) | {
+        "with": [who._asdict() for who in present],
+        "without": [who._asdict() for who in absent],
+        "undated": undated_left_out(library, wanted),
+    }
 
 
-def photo(library: Library, given: Given) -> Row:
-    if (found := browse.photo(library, given.number("photo"))) is None:
+def folders(library: Library, request: RequestValues) -> list[str]:
+    """The folders whose path holds the text `q`, outermost first."""
+    wanted = request.text("q").casefold()
+    found = (folder for folder in folders_with_photos(library) if wanted in folder.casefold())
+    # JSON cannot carry a name that is not text; the folder above it still finds its photos.
+    return [folder for folder in found if _readable(folder) == folder][:LISTED_FOLDERS]
+
+
+def photo(library: Library, request: RequestValues) -> Row:
+    if (found := browse.photo(library, request.number("photo"))) is None:
         raise NotFoundError("that photo is no longer in the library")
-    paths = [os.fsencode(path).decode(errors="replace") for path, _ in browse.files(library, found["id"])]
-    return found | {"paths": paths}
+    paths = [_readable(file.path) for file in browse.files(library, found["id"])]
+    versions = [_readable(path) for path in browse.lesser_versions(library, found["id"])]
+    return found | {
+        "paths": paths,
+        "versions": versions,
+        "reachable": bool(reachable_files(library, found["id"])),
+    }
 
 
-def decisions(library: Library, given: Given) -> Row:
-    return browse.decisions(library, given.window())
+def matches(library: Library, request: RequestValues) -> list[Row]:
+    """The people and photos that a search's nearest faces belong to now."""
+    found = []
+    for each in request.records("faces"):
+        people, photos = match(library, each.scores("nearest"), SEARCH_PHOTOS)
+        found.append(
+            {
+                "people": [who._asdict() | {"similarity": cosine} for who, cosine in people],
+                "photos": [hit._asdict() | {"id": hit.photo} for hit, _ in photos],
+            }
+        )
+    return found
 
 
-def _person(library: Library, person: int) -> Person:
-    try:
-        return get_person(library, person)
-    except UserError:
-        raise NotFoundError(
-            f"person {person} has been merged into someone else, or has no faces left"
-        ) from None
+def decisions(library: Library, request: RequestValues) -> Row:
+    return browse.decisions(library, request.window())
+
+
+def _readable(path: str | os.PathLike[str]) -> str:
+    return os.fsencode(path).decode(errors="replace")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from facekin.pipeline.errors import UsageError
 from facekin.pipeline.files import expanded, real_path
 from facekin.pipeline.library.queries.photo_filter import PhotoFilter
-from facekin.pipeline.tables.dates import DateError, read_period
+from refine.tables.dates import DateError, read_period
 
 
 def photo_filter(

@@ -1,4 +1,4 @@
-"""What the review page and `facekin photos` read: people, faces and photos, a page at a time."""
+"""What the review page reads: people, faces and photos, a page at a time."""
 
 import os
 import re
@@ -9,23 +9,24 @@ from typing import Any, Literal, NamedTuple
 
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.people import MERIT, Person
-from facekin.pipeline.library.queries.photo_filter import TAKEN_AT, PhotoFilter, on_disk
+from facekin.pipeline.library.queries.photo_filter import PhotoFilter, on_disk
+from facekin.pipeline.library.queries.summary import FACE_COUNT
 
 Row = dict[str, Any]
 Shelf = Literal["all", "everyone", "named", "unnamed", "ignored"]
 Seen = Literal["any", "often", "rarely"]
 FaceShelf = Literal["unsorted", "rejected"]
 Order = Literal["date", "doubt"]
-Timeline = list[tuple[int, int | None]]
-"""Faces in order of time, each with its second if that is known."""
 
 RARE_PHOTOS = 2
 """An unnamed person in this many photos or fewer is most often a passer-by."""
 COMPANIONS = 8
 
 _PERSON = ", ".join(f"people.{field}" for field in Person._fields)
-_FACE = f"face AS id, members.photo, {TAKEN_AT} AS taken_at"
-_MEMBERS = "members CROSS JOIN photos ON photos.id = members.photo"
+_FACE = "face AS id, members.photo, shot_at AS taken_at, second"
+_MEMBERS = "members CROSS JOIN photos ON photos.id = members.photo CROSS JOIN faces ON faces.id = face"
+_UNMARKED = "(marked AND decision IS NULL AND verdict NOT NULL)"
+"""A face whose marking was undone. It is kept only for a redo."""
 _SHELVES = {
     "all": "TRUE",
     "everyone": "NOT ignored",
@@ -42,10 +43,29 @@ class Window(NamedTuple):
     offset: int = 0
 
 
+class TimedFace(NamedTuple):
+    face: int
+    time: int | None
+    """Seconds since 1970 on the camera's clock."""
+
+
+class File(NamedTuple):
+    """Where a photo was scanned, and the file's size and time of change then."""
+
+    path: Path
+    size: int
+    mtime_ns: int
+
+
+def face_count(library: Library) -> int:
+    return int(library.value(f"SELECT {FACE_COUNT}"))
+
+
 def counts(library: Library) -> Row:
+    """The numbers of people, named people, faces and photos."""
     return _rows(
         library,
-        """SELECT count(*) AS people, count(name) AS named, (SELECT count(*) FROM faces) AS faces,
+        f"""SELECT count(*) AS people, count(name) AS named, {FACE_COUNT} AS faces,
             (SELECT count(*) FROM photos) - (SELECT count(*) FROM photos WHERE NOT counted) AS photos
         FROM people WHERE faces > 0 AND NOT ignored""",
     )[0]
@@ -65,6 +85,7 @@ def people(library: Library, shelf: Shelf, seen: Seen, text: str, window: Window
 
 
 def companions(library: Library, person: int) -> list[Row]:
+    """The people who share the most photos with this one, and in how many they are `together`."""
     return _rows(
         library,
         f"""SELECT {_PERSON}, together FROM (
@@ -82,8 +103,23 @@ def person_of(library: Library, face: int) -> int | None:
     return person
 
 
+def successor(library: Library, person: int) -> int | None:
+    """This person, if they have faces, or else whoever has the last face that they had."""
+    query = """SELECT iif(faces > 0, id, (SELECT person FROM members WHERE face = last_face))
+        FROM people WHERE id = ?"""
+    found: int | None = library.value(query, person)
+    return found
+
+
+def shared_photos(library: Library, people: Sequence[int]) -> int:
+    """How many photos hold more than one of these people. In a video one person may appear twice."""
+    query = f"""SELECT count(*) FROM photos WHERE duration IS NULL AND id IN (
+        SELECT photo FROM members WHERE person {IN_LIST} GROUP BY photo HAVING count(DISTINCT person) > 1)"""
+    return int(library.value(query, listed(people)))
+
+
 def faces_of_person(library: Library, person: int, order: Order, window: Window) -> Row:
-    first = f"{TAKEN_AT} NULLS LAST" if order == "date" else "confidence NULLS LAST"
+    first = "shot_at NULLS LAST" if order == "date" else "confidence NULLS LAST"
     source = f"{_MEMBERS} WHERE person = ?"
     return _page(library, f"{_FACE}, confidence", source, f"{first}, face", window, person)
 
@@ -91,20 +127,43 @@ def faces_of_person(library: Library, person: int, order: Order, window: Window)
 def loose_faces(library: Library, shelf: FaceShelf, window: Window) -> Row:
     """Faces that are nobody's, clearest first."""
     rejected = "IS" if shelf == "rejected" else "IS NOT"
-    source = f"""{_MEMBERS} CROSS JOIN faces ON faces.id = face
-        WHERE person IS NULL AND verdict {rejected} 'not_a_face' AND counted"""
+    source = f"""{_MEMBERS} WHERE person IS NULL AND verdict {rejected} 'not_a_face' AND counted
+        AND NOT {_UNMARKED}"""
     return _page(library, _FACE, source, f"{MERIT} DESC, face", window)
 
 
-def timeline(library: Library, person: int) -> Timeline:
-    second = f"CAST(strftime('%s', {TAKEN_AT}) AS INTEGER)"
-    query = f"SELECT face, {second} FROM {_MEMBERS} WHERE person = ? ORDER BY 2, face"
-    return library.db.execute(query, (person,)).fetchall()
+def clearest_first(library: Library, person: int) -> list[TimedFace]:
+    """All of a person's faces, those that best stand for them first."""
+    time = "CAST(strftime('%s', shot_at) AS INTEGER)"
+    cover = "(SELECT best_face FROM people WHERE id = ?1)"
+    query = f"""SELECT face, {time} FROM {_MEMBERS} WHERE person = ?1
+        ORDER BY face = {cover} DESC, {MERIT} DESC, face"""
+    return list(map(TimedFace._make, library.db.execute(query, (person,))))
 
 
 def faces(library: Library, chosen: list[int]) -> list[Row]:
-    rows = _rows(library, f"SELECT {_FACE} FROM {_MEMBERS} WHERE face {IN_LIST}", listed(chosen))
-    return sorted(rows, key=lambda row: chosen.index(row["id"]))
+    """Those of the faces that exist, in the same order, each with its box and its photo's size."""
+    query = f"SELECT {_FACE}, person, x, y, w, h, width, height FROM {_MEMBERS} WHERE face {IN_LIST}"
+    found = {row["id"]: row for row in _rows(library, query, listed(chosen))}
+    return [found[face] for face in chosen if face in found]
+
+
+def neighbours(library: Library, face: int) -> list[tuple[float, float]]:
+    """The centres of the other faces in a face's photo, or in view at its moment of a video."""
+    query = """SELECT other.x + other.w / 2, other.y + other.h / 2
+        FROM faces AS own JOIN faces AS other USING (photo)
+        WHERE own.id = ?1 AND other.id != ?1
+            AND (own.second IS NULL OR own.second BETWEEN other.first_second AND other.last_second)"""
+    return library.db.execute(query, (face,)).fetchall()
+
+
+def overlapping_face(library: Library, photo: int, box: Sequence[float]) -> int | None:
+    """The photo's face whose box and this one each hold the other's centre, if there is one."""
+    left, top, width, height = box
+    query = f"""SELECT id FROM faces CROSS JOIN members ON face = id WHERE faces.photo = ? AND NOT {_UNMARKED}
+        AND abs(x + w / 2 - ?) < min(w, ?) / 2 AND abs(y + h / 2 - ?) < min(h, ?) / 2 ORDER BY id"""
+    face: int | None = library.value(query, photo, left + width / 2, width, top + height / 2, height)
+    return face
 
 
 def embedded_faces(library: Library, person: int) -> list[tuple[int, int, bytes]]:
@@ -122,19 +181,30 @@ def thumbnails(library: Library, faces: Sequence[int]) -> list[tuple[int, bytes]
 def photos(library: Library, wanted: PhotoFilter, window: Window) -> Row:
     """Oldest first, and those without a date last."""
     where, values = on_disk(wanted)
-    source, order = f"photos WHERE {where}", f"{TAKEN_AT} NULLS LAST, id"
-    return _page(library, f"id, {TAKEN_AT} AS taken_at", source, order, window, *values)
+    source, order = f"photos WHERE {where}", "shot_at NULLS LAST, id"
+    # A video is shown at a moment with someone who was asked for, or else with anyone.
+    face = f"""iif(duration IS NULL, NULL, (SELECT {{}} FROM faces CROSS JOIN members ON face = faces.id
+        WHERE faces.photo = photos.id AND verdict IS NOT 'not_a_face'
+        ORDER BY person IN ({", ".join(map("{:d}".format, wanted.people))}) DESC, {MERIT} DESC LIMIT 1))"""
+    moment = ", ".join(f"{face.format(column)} AS {column}" for column in ("face", "second"))
+    columns = f"id, shot_at AS taken_at, duration, {moment}"
+    return _page(library, columns, source, order, window, *values)
 
 
 def photo(library: Library, photo: int) -> Row | None:
-    """A photo's details, with its faces from left to right."""
-    columns = f"id, width, height, {TAKEN_AT} AS taken_at, day_only, make, model"
+    """A photo's details, with its faces from left to right, or a video's in order of time."""
+    columns = "id, width, height, shot_at AS taken_at, day_only, make, model, duration"
     for found in _rows(library, f"SELECT {columns} FROM photos WHERE id = ?", photo):
-        query = """SELECT faces.id, x, y, w, h, person, name, verdict IS 'not_a_face' AS rejected
+        query = f"""SELECT faces.id, x, y, w, h, second, person, name, verdict IS 'not_a_face' AS rejected
             FROM faces JOIN members ON face = faces.id LEFT JOIN people ON people.id = person
-            WHERE faces.photo = ? ORDER BY rejected, x"""
+            WHERE faces.photo = ? AND NOT {_UNMARKED}
+            ORDER BY rejected, second, x"""
         return found | {"faces": _rows(library, query, photo)}
     return None
+
+
+def is_video(library: Library, photo: int) -> bool:
+    return bool(library.value("SELECT duration NOT NULL FROM photos WHERE id = ?", photo))
 
 
 def digest(library: Library, photo: int) -> bytes | None:
@@ -142,23 +212,34 @@ def digest(library: Library, photo: int) -> bytes | None:
     return found
 
 
-def files(library: Library, photo: int) -> list[tuple[Path, int]]:
-    """Where a photo was last seen, likeliest first, with each file's size."""
-    rows = library.db.execute(
-        "SELECT path, size FROM locations WHERE photo = ? ORDER BY missing, path", (photo,)
-    )
-    return [(Path(os.fsdecode(path)), size) for path, size in rows]
+def files(library: Library, photo: int) -> list[File]:
+    """Where a photo was last seen, likeliest first."""
+    query = "SELECT path, size, mtime_ns FROM locations WHERE photo = ? ORDER BY missing, path"
+    return [File(Path(os.fsdecode(path)), *rest) for path, *rest in library.db.execute(query, (photo,))]
+
+
+def lesser_versions(library: Library, photo: int) -> list[str]:
+    """The paths of the picture's other versions, such as a resized copy."""
+    query = """SELECT path FROM photos CROSS JOIN locations ON photo = id
+        WHERE best = ? AND NOT missing ORDER BY path"""
+    return list(map(os.fsdecode, library.column(query, photo)))
 
 
 def decisions(library: Library, window: Window) -> Row:
-    """Newest first, each with a face that it is about."""
+    """Newest first, each with a face that it is about, and whether it is `undone`."""
     face = """coalesce(
         (SELECT face FROM decided_faces WHERE decision = decisions.id AND picked
-            AND kind IN ('move', 'split', 'mark', 'not_a_face')),
+            AND kind IN ('move', 'split', 'mark', 'not_a_face', 'is_a_face', 'cover')),
         (SELECT best_face FROM decided_people JOIN people ON people.id = person
             WHERE decision = decisions.id AND best_face),
         (SELECT face FROM decided_faces WHERE decision = decisions.id))"""
-    return _page(library, f"id, text, made_at, {face} AS face", "decisions", "id DESC", window)
+    return _page(
+        library,
+        f"id, text, made_at, undone NOT NULL AS undone, {face} AS face",
+        "decisions",
+        "id DESC",
+        window,
+    )
 
 
 def _searchable(text: str | None) -> str:

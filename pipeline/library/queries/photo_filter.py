@@ -8,9 +8,6 @@ from typing import Any, NamedTuple
 
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 
-TAKEN_AT = "iif(time_source = 'scanner', NULL, taken_at)"
-"""SQL for a photo's date. A scanner's date is that of the scan, so it counts as none."""
-
 Condition = tuple[str, list[object]]
 """SQL for a WHERE clause, and the values of its placeholders."""
 
@@ -54,7 +51,7 @@ def matching(wanted: PhotoFilter) -> Condition:
         terms.append((f"photos.id IN ({pictures} AND {inside})", values))
     for sign, moment in ((">=", wanted.start), ("<", wanted.end)):
         if moment:
-            terms.append((f"{TAKEN_AT} {sign} ?", [moment.isoformat(timespec="seconds")]))
+            terms.append((f"shot_at {sign} ?", [moment.isoformat(timespec="seconds")]))
     return " AND ".join(sql for sql, _ in terms), [value for _, values in terms for value in values]
 
 
@@ -71,7 +68,7 @@ def undated_left_out(library: Library, wanted: PhotoFilter) -> int:
     if not (wanted.start or wanted.end):
         return 0
     where, values = on_disk(wanted._replace(start=None, end=None))
-    return int(library.value(f"SELECT count(*) FROM photos WHERE {TAKEN_AT} IS NULL AND {where}", *values))
+    return int(library.value(f"SELECT count(*) FROM photos WHERE shot_at IS NULL AND {where}", *values))
 
 
 def matching_files(library: Library, wanted: PhotoFilter) -> list[dict[str, Any]]:
@@ -81,7 +78,7 @@ def matching_files(library: Library, wanted: PhotoFilter) -> list[dict[str, Any]
     """
     (where, values), (inside, folders) = matching(wanted), _in_folders(wanted.folders)
     rows = library.db.execute(
-        f"""WITH chosen AS (SELECT id AS picture, {TAKEN_AT} AS shot FROM photos WHERE {where})
+        f"""WITH chosen AS (SELECT id AS picture, shot_at AS shot FROM photos WHERE {where})
         SELECT path, id, picture, shot, duration FROM photos
         JOIN chosen ON picture = coalesce(best, id) CROSS JOIN locations ON photo = id
         WHERE NOT missing AND {inside} ORDER BY best NOT NULL, width * height DESC, id""",
@@ -97,9 +94,15 @@ def matching_files(library: Library, wanted: PhotoFilter) -> list[dict[str, Any]
 
 
 def folders_with_photos(library: Library) -> list[str]:
-    """Every folder that directly holds a scanned photo, sorted."""
+    """The folders that hold scanned photos at any depth, less those above all of them, sorted."""
     paths = library.column("SELECT path FROM locations WHERE photo NOT NULL AND NOT missing")
-    return sorted(map(os.fsdecode, {path.rpartition(os.sep.encode())[0] for path in paths}))
+    separator = os.sep.encode()
+    direct = {
+        Path(os.fsdecode(stem + separator)) for stem in {path.rpartition(separator)[0] for path in paths}
+    }
+    above = [set(folder.parents) for folder in direct]
+    outside = set.intersection(*above) if above else set()
+    return list(map(str, sorted(direct.union(*above) - outside)))
 
 
 def _in_folders(folders: Sequence[Path]) -> Condition:

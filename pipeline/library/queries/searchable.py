@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from facekin.pipeline.library.changes import GROUPABLE
 from facekin.pipeline.library.database import IN_LIST, Library, listed
-from facekin.pipeline.library.queries.photo_filter import TAKEN_AT
 
 _EMBEDDED = "faces CROSS JOIN photos ON photos.id = faces.photo"
 
@@ -34,7 +33,7 @@ def embeddings(library: Library, faces: Iterable[int]) -> Iterator[tuple[int, by
 
 def hits(library: Library, faces: Iterable[int]) -> dict[int, Hit]:
     """Those of the faces that a search may show."""
-    query = f"""SELECT faces.id, photos.id, person, {TAKEN_AT}, second, duration
+    query = f"""SELECT faces.id, photos.id, person, shot_at, second, duration
         FROM {_EMBEDDED} CROSS JOIN members ON face = faces.id
         WHERE faces.id {IN_LIST} AND verdict IS NOT 'not_a_face' AND counted AND {GROUPABLE}"""
     return {row[0]: Hit(*row) for row in library.db.execute(query, (listed(faces),))}

@@ -12,7 +12,8 @@ from facekin.pipeline.library.people import faces_of
 from facekin.pipeline.library.scanned.photos import add_face
 from facekin.pipeline.scan.examine import storable
 from facekin.pipeline.search import stored_index
-from facekin.pipeline.search.faces import match_faces
+from facekin.pipeline.search.faces import nearest_faces
+from facekin.pipeline.search.matching import match
 from facekin.pipeline.search.stored_index import StoredIndex
 
 
@@ -110,10 +111,10 @@ def test_search_lists_the_person_and_their_photos(facekin, own_library, make_pho
     actions.name_person(own_library, 1, "Ana")
     actions.reject_faces(own_library, faces_of(own_library, 1)[:1])
     query = make_photo(tmp_path / "query.png", seed=99, orientation=6)
-    match = json.loads(facekin("search", query, "--limit", 50, "--json")[1])[0]
-    assert [(who["person"], who["name"]) for who in match["people"]] == [(1, "Ana")]
-    assert sorted(int(Path(photo["path"]).stem) for photo in match["photos"]) == list(range(2, 13))
-    assert match["people"][0]["similarity"] > 0.8
+    best = json.loads(facekin("search", query, "--limit", 50, "--json")[1])[0]
+    assert [(who["person"], who["name"]) for who in best["people"]] == [(1, "Ana")]
+    assert sorted(int(Path(photo["path"]).stem) for photo in best["photos"]) == list(range(2, 13))
+    assert best["people"][0]["similarity"] > 0.8
     table = facekin("search", query, "--limit", 2)[1]
     assert "Ana" in table
     assert table.count(".jpg") == 2
@@ -143,8 +144,8 @@ def test_the_stored_index_follows_the_library(own_library, measurer, album, monk
 
     library.db.execute("DELETE FROM photos WHERE id = 12")
     assert indexed(resident)
-    (match,) = match_faces(library, resident.current(library), [face], 100, 0.45)
-    assert sorted(hit.photo for hit, _ in match.photos) == list(range(1, 12))
+    ((_, nearest),) = nearest_faces(resident.current(library), [face], 100, 0.45)
+    assert sorted(hit.photo for hit, _ in match(library, nearest, 100).photos) == list(range(1, 12))
 
     (library.search_folder / stored_index.FILE).write_bytes(b"damaged")
     assert indexed(StoredIndex())

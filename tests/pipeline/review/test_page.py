@@ -25,13 +25,23 @@ def test_single_key_shortcuts_can_be_turned_off(page, library):
     assert not recent(library)
 
 
-def test_any_decision_can_be_undone_from_the_history(page, library):
+def test_any_decision_can_be_undone_and_redone_from_the_history(page, library):
     actions.name_person(library, 1, "Ana")
     actions.name_person(library, 2, "Ben")
     press(page, "5")
     page.get_by_role("button", name=re.compile("Undo: .*Ana")).click()
     settled(page, "Undone")
     assert [get_person(library, person).name for person in (1, 2)] == [None, "Ben"]
+    expect(page.locator(".undone")).to_contain_text("Ana")
+    page.get_by_role("button", name=re.compile("Redo: .*Ana")).click()
+    settled(page, "Redone")
+    assert get_person(library, 1).name == "Ana"
+    press(page, "Control+z")
+    settled(page, "Undone")
+    assert get_person(library, 2).name is None
+    press(page, "Control+Shift+Z")
+    settled(page, "Redone")
+    assert get_person(library, 2).name == "Ben"
 
 
 def test_names_stay_text_on_every_screen(page, library):
@@ -55,7 +65,7 @@ def test_no_screen_overflows_a_phone_in_the_dark(page, library):
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
     for address, title in [
-        *[("person/3", "W" * 200), ("split/2", "Split Person 2"), ("suggestions", "Same person?")],
+        *[("person/3", "W" * 200), ("split/2", "Split Person 2"), ("guide", "Who is this?")],
         *[
             ("photos?with=3", "Photos"),
             ("search", "Search by image"),
@@ -85,9 +95,10 @@ def test_errors_say_what_to_do(page, library):
     library.db.execute("UPDATE locations SET path = CAST(path || '.gone' AS BLOB), missing = 1")
     page.locator(".tile").last.click()
     expect(page.get_by_text("Connect it, or scan its folder again")).to_be_visible()
-    press(page, "u")
-    expect(page.get_by_role("dialog").get_by_text("There is nothing to undo.")).to_be_visible()
-    press(page, "Escape")
+    press(page, "a")
+    expect(page.get_by_role("dialog").get_by_text("Adding a face needs the photo itself")).to_be_visible()
+    press(page, "Escape", "u")
+    expect(page.get_by_text("There is nothing to undo.")).to_be_visible()
     page.evaluate("location.hash = '#/person/999'")
     page.get_by_role("link", name="Back to people").click()
     expect(page.locator(".tile")).to_have_count(4)
@@ -96,7 +107,7 @@ def test_errors_say_what_to_do(page, library):
 def test_the_page_works_from_before_a_first_scan_until_the_server_stops(tab, album, tmp_path):
     with serving(tmp_path / "new") as url, Library(tmp_path / "new") as library:
         tab.goto(url)
-        for key, title in [("2", "Suggestions"), ("3", "Photos"), ("1", "People")]:
+        for key, title in [("2", "Guide"), ("3", "Photos"), ("1", "People")]:
             expect(tab.locator("code")).to_contain_text(re.compile("facekin run ~/Pictures --library .*new"))
             press(tab, key)
             expect(tab.locator("h1")).to_have_text(title)
@@ -118,4 +129,4 @@ def test_the_page_works_from_before_a_first_scan_until_the_server_stops(tab, alb
             tab.wait_for_timeout(100)
         assert is_current(library)
         assert photos_of(library, find_person(library, "Ana").id) == list(range(1, 13))
-    expect(tab.get_by_role("alert")).to_contain_text("Start “facekin review” again")
+    expect(tab.get_by_role("alert")).to_contain_text("Start it again")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from facekin.pipeline.library.decisions import actions
 from facekin.pipeline.library.decisions.history import recent
 from facekin.pipeline.library.people import faces_of, find_person, get_person
-from tests.pipeline.review.driving import enter, photos_of, press, settled, sizes, tile, visit
+from tests.pipeline.review.driving import click, enter, photos_of, press, settled, sizes, tile, visit
 
 
 def test_rare_people_are_folded_until_asked_for_or_named(page, library):
@@ -75,7 +75,10 @@ def test_merging_several_asks_which_name_stays_and_can_be_undone(page, library):
     tile(page, 2).locator(".tick").click()
     tile(page, 4).click(modifiers=["Shift"])
     press(page, "m")
-    page.get_by_role("button", name="Keep “Ben”").click()
+    expect(page.get_by_role("dialog")).to_contain_text("They appear together in 3 photos")
+    click(page.get_by_role("button", name="Merge anyway"))
+    expect(page.locator(".line-up bdi")).to_have_text(["Ana", "Ben"])
+    click(page.locator(".line-up figure").last.get_by_role("button", name="Keep “Ben”"))
     settled(page, "Merged")
     assert find_person(library, "Ben").faces == 15
     page.locator(".toast").get_by_text("Undo").click()
@@ -160,3 +163,54 @@ def test_a_persons_page_follows_them_into_a_merge_made_elsewhere(page, library):
     actions.merge_people(library, [3, 4])
     expect(page.locator("h1")).to_have_text("Person 3")
     expect(page.locator(".tile")).to_have_count(7)
+
+
+def test_a_split_keeps_the_name_with_the_named_faces_and_gives_a_lost_name_back(page, library):
+    actions.name_person(library, 5, "Ana")
+    actions.name_person(library, 3, "Ben")
+    actions.merge_people(library, [5, 3])
+    visit(page, "#/split/3", "Split Ana")
+    expect(page.get_by_label("Name of the new person")).to_have_value("Ben")
+    press(page, "s")
+    settled(page, "as Ben")
+    assert photos_of(library, find_person(library, "Ana").id) == [4, 5]
+    assert photos_of(library, find_person(library, "Ben").id) == [9, 10, 11, 12]
+
+
+def test_a_cover_and_a_birth_date(page, library):
+    visit(page, "#/person/2", "Person 2")
+    page.locator(".tile").last.press("c")
+    settled(page, "cover")
+    expect(page.locator(".profile > img")).to_have_attribute("data-face", str(faces_of(library, 2)[-1]))
+    page.get_by_role("button", name="Birth date").click()
+    page.get_by_role("dialog").get_by_label("Birth date").fill("2020-03-01")
+    press(page, "Enter")
+    expect(page.locator(".profile")).to_contain_text("Born Mar 1, 2020")
+    assert photos_of(library, 2) == [3, 4, 5, 6, 7, 8]
+
+
+def test_a_loose_face_can_be_ignored_and_a_rejected_one_taken_back(page, library):
+    actions.reject_faces(library, faces_of(library, 6))
+    visit(page, "#/people?shelf=rejected", "People")
+    page.locator(".faces .tile").press("f")
+    expect(page.get_by_text("Nothing is marked")).to_be_visible()
+    visit(page, "#/people?shelf=unsorted", "People")
+    page.locator(".faces .tile").first.press("Control+a")
+    expect(page.locator(".selection")).to_contain_text("2 selected")
+    press(page, "i")
+    settled(page, "Ignored 2 faces")
+    page.get_by_role("link", name="Ignored").click()
+    expect(page.locator(".people .tag")).to_have_text(["Ignored"] * 2)
+
+
+def test_a_stale_tile_or_filter_follows_its_person_but_overwrites_nothing_unseen(page, library):
+    tile(page, 4).press("n")
+    actions.name_person(library, 3, "Ana")
+    actions.merge_people(library, [3, 4])
+    enter(page, "Ben")
+    settled(page, "These faces have just become Ana, so nothing was changed.")
+    assert get_person(library, 3).name == "Ana"
+    visit(page, "#/photos?with=4", "Photos")
+    expect(page.locator(".chip bdi")).to_have_text(["Ana"])
+    visit(page, "#/person/4", "Ana")
+    assert page.url.endswith("#/person/3")

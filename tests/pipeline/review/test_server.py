@@ -12,6 +12,7 @@ from starlette.responses import PlainTextResponse
 
 from facekin.pipeline.cli import main
 from facekin.pipeline.library.decisions.history import recent
+from facekin.pipeline.review import actions
 from facekin.pipeline.review.guard import Guard
 
 THUMBNAIL = "api/thumbnails?faces=1"
@@ -25,7 +26,7 @@ def client(url):
         yield client
 
 
-@pytest.mark.parametrize("path", ["", "page.js", "api/people", THUMBNAIL, "photos/1/large"])
+@pytest.mark.parametrize("path", ["", "page.js", "api/people", THUMBNAIL, "photos/1/large", "portraits/1"])
 def test_nothing_is_served_without_the_secret(client, path):
     root = client.headers["Origin"]
     assert client.get(path).status_code == 200
@@ -91,9 +92,10 @@ def test_a_file_that_changed_since_the_scan_is_not_shown(client, library, album,
 
 def test_an_erased_photo_is_not_served_from_memory(client, library):
     assert client.get("photos/1/small").content.startswith(b"\xff\xd8")
+    assert client.get("portraits/1").content.startswith(b"\xff\xd8")
     assert list(client.get(THUMBNAIL).json()) == ["1"]
     library.db.execute("DELETE FROM photos WHERE id = 1")
-    assert client.get("photos/1/small").status_code == 404
+    assert client.get("photos/1/small").status_code == client.get("portraits/1").status_code == 404
     assert client.get(THUMBNAIL).json() == {}
 
 
@@ -111,29 +113,25 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=4),
     max_leaves=5,
 )
-KEYS = ["person", "people", "faces", "name", "to", "same", "ignored", "decision", "skipped", "photo", "box"]
+KEYS = ["person", "people", "face", "faces", "name", "was", "to", "ignored", "decision", "keep", "sure"]
+KEYS += ["photo", "photos", "box", "date", "naming", "same", "different", "skipped"]
+GROUPS = st.lists(st.fixed_dictionaries({"faces": st.lists(st.integers(0, 33), max_size=5)}), max_size=2)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
-@given(body=st.fixed_dictionaries({}, optional=dict.fromkeys(KEYS, VALUES)))
+@given(
+    body=st.fixed_dictionaries(
+        {}, optional=dict.fromkeys(KEYS, VALUES) | dict.fromkeys(KEYS[-3:], VALUES | GROUPS)
+    )
+)
 def test_any_request_is_done_or_refused_with_a_reason(client, library, body):
-    for action in (
-        "name",
-        "merge",
-        "ignore",
-        "move",
-        "split",
-        "reject",
-        "answer",
-        "undo",
-        "question",
-        "mark",
-    ):
+    for action in [*(each.__name__ for each in actions.ALL), "question", "matches", "download", "mark"]:
         before = recent(library)
         response = client.post(f"api/{action}", json=body)
         if response.status_code != 200:
             assert response.status_code in (400, 404, 409)
             assert response.json()["error"]
+            assert "facekin " not in response.json()["error"]
             assert recent(library) == before
 
 

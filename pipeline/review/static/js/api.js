@@ -5,7 +5,7 @@ export class Refusal extends Error {
   }
 }
 
-const STOPPED = "facekin is not running. Start “facekin review” again and open the address that it prints.";
+const STOPPED = "facekin has stopped. Start it again, and open the new address that it prints.";
 
 async function call(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => null);

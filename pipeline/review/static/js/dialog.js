@@ -1,4 +1,5 @@
 import { button, h } from "./dom.js";
+import { settle } from "./guard.js";
 import { keepFocus } from "./router.js";
 
 /** Shows `build(close)` modally; resolves to what `close` is given, or to undefined when dismissed. */
@@ -11,6 +12,7 @@ export function openDialog(title, build, kind = "sheet") {
       dialog.close();
       dialog.remove();
       returnFocus();
+      settle();
       resolve(result);
     };
     dialog.append(h("div.inside", {}, kind === "sheet" && h("h2", {}, title), build(close)));
@@ -18,14 +20,12 @@ export function openDialog(title, build, kind = "sheet") {
     dialog.addEventListener("pointerdown", ({ target }) => target === dialog && close());
     document.body.append(dialog);
     dialog.showModal();
+    settle();
   });
 }
 
-/** Asks the user to choose among [text, value] pairs. The last is the default. */
-export function choose(title, body, choices) {
-  return openDialog(title, (close) => {
-    const option = ([text, value], index) =>
-      button(text, () => close(value), index === choices.length - 1 ? { kind: "primary", autofocus: true } : {});
-    return [...body, h("div.buttons", {}, button("Cancel", () => close(), { kind: "quiet" }), choices.map(option))];
-  });
+/** Asks whether to do `action`, and resolves to true if so. Enter does it only if it is `advised`. */
+export function choose(title, body, action, advised) {
+  const option = (close, text, value) => button(text, () => close(value), value === advised ? { kind: "primary", autofocus: true } : {});
+  return openDialog(title, (close) => [...body, h("div.buttons", {}, option(close, "Cancel", false), option(close, action, true))]);
 }

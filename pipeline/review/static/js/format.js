@@ -20,4 +20,5 @@ export const day = (time) => (time == null ? "No date" : DAY().format(date(time)
 export const moment = (time) => MOMENT().format(date(time));
 export const localMoment = (time) => LOCAL().format(new Date(time));
 export const period = ({ first_seen, last_seen }) => first_seen && MONTH().formatRange(date(first_seen), date(last_seen));
+export const clock = (seconds) => new Date(1000 * seconds).toISOString().slice(11, 19).replace(/^[0:]{1,4}/, "");
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");

@@ -4,7 +4,7 @@ import { shortcut } from "./keys.js";
 import { complain } from "./toast.js";
 
 /** The tile that an arrow key leads to. */
-function neighbour(tiles, index, key) {
+export function neighbour(tiles, index, key) {
   const columns = getComputedStyle(tiles[index].parentNode).gridTemplateColumns.split(" ").length;
   const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns, Home: -index, End: tiles.length }[key];
   return step === undefined ? null : tiles[Math.max(0, Math.min(tiles.length - 1, index + step))];
@@ -13,11 +13,11 @@ function neighbour(tiles, index, key) {
 /**
  * Tiles that load as they scroll into view, take one Tab stop, and can be selected.
  *
- * `page` is the first {items, total} and `more(offset)` fetches the next. `draw(item)` gives a tile's content,
- * `open(item, list, event)` runs on a click, `selection` collects what is selected, and `keys` maps a key
- * to what it does to the focused item while nothing is selected. The `list` is {items, total, extend()}.
+ * `page` is the first {items, total} and `more(offset, limit)` fetches the next. `draw(item)` gives a tile's content,
+ * `open(item, list, event)` runs on a click, and `selection` collects what is selected. While nothing is, the
+ * selection's shortcuts act on the focused tile. The `list` is {items, total, extend()}.
  */
-export function grid({ name, kind, page, more, draw, open, selection, keys = {} }) {
+export function grid({ name, kind, page, more, draw, open, selection }) {
   const items = [];
   const list = { items, total: page.total ?? page.items.length, extend };
   let fetched = page.items.length;
@@ -45,7 +45,7 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
   function add(batch) {
     const seen = new Set(items.map(({ id }) => id));
     for (const item of batch.filter(({ id }) => !seen.has(id))) {
-      const attributes = { role: "option", tabindex: "-1", "data-key": `${kind} ${item.id}`, "aria-selected": selection && "false" };
+      const attributes = { role: "option", tabindex: "-1", "data-key": `${kind} ${item.id}` };
       const tile = h("div.tile", attributes, draw(item), selection && h("span.tick", {}, icon("check")));
       items.push(item);
       element.append(tile);
@@ -63,7 +63,12 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     return (extending ??= more(fetched).then(take).finally(() => (extending = null)));
   }
 
+  async function everything() {
+    return fetched < list.total ? [...items, ...(await more(fetched, list.total)).items] : items;
+  }
+
   function select(from, to, on) {
+    selection.everything = everything;
     selection.set(items.slice(Math.min(from, to), Math.max(from, to) + 1), on);
   }
 
@@ -85,13 +90,15 @@ export function grid({ name, kind, page, more, draw, open, selection, keys = {} 
     const index = indexOf(event.target);
     const next = !event.altKey && neighbour(tiles, index, event.key);
     const chord = event.ctrlKey || event.metaKey || event.altKey;
+    const actions = !chord && selection && !selection.active ? selection.actions([items[index]]) : [];
+    const control = actions.find((each) => each && each.getAttribute("aria-keyshortcuts")?.toLowerCase() === (shortcut(event) ?? ""));
     if (next) {
       next.focus();
       if (event.shiftKey && selection) select(index, indexOf(next), true);
     } else if (event.key === "Enter") open(items[index], list, event);
     else if (event.key === " " && selection) toggle(index, event.shiftKey);
-    else if (event.key === "a" && chord && selection) selection.set(items, true);
-    else if (!chord && !selection?.active && keys[shortcut(event)]) keys[shortcut(event)](items[index]);
+    else if (event.key === "a" && chord && selection) Object.assign(selection, { everything }).selectAll();
+    else if (control) control.click();
     else return;
     event.preventDefault();
   }
@@ -120,5 +127,5 @@ const PAGE = 48;
 
 /** The `page` and `more` of a grid, with as many items as it held before a redraw. */
 export async function paged(fetch, loaded = 0) {
-  return { page: await fetch({ limit: Math.max(PAGE, loaded) }), more: (offset) => fetch({ offset, limit: 2 * PAGE }) };
+  return { page: await fetch({ limit: Math.max(PAGE, loaded) }), more: (offset, limit = 2 * PAGE) => fetch({ offset, limit }) };
 }

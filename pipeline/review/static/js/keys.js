@@ -1,26 +1,29 @@
 import { openDialog } from "./dialog.js";
 import { button, h } from "./dom.js";
+import { isField } from "./guard.js";
 
 const HELP = {
-  Anywhere: [["1 – 5", "Change screen"], ["/", "Find a person"], ["U", "Undo"], ["?", "This list"]],
+  Anywhere: [["1 – 5", "Change screen"], ["/", "Find a person"], ["U", "Undo"], ["R", "Redo"], ["?", "This list"]],
   "People and faces": [
     ["← ↑ ↓ →", "Move"],
     ["Enter", "Open"],
     ["Space", "Select; with Shift, a range"],
+    ["Ctrl A", "Select all"],
     ["N", "Name"],
     ["M", "Merge people, or move faces"],
     ["S", "Split a person"],
     ["I", "Ignore a stranger"],
     ["X", "Not a face"],
+    ["C", "Make a face the cover"],
     ["Esc", "Clear the selection"],
   ],
-  Suggestions: [["Y", "Yes"], ["N", "No"], ["S", "Skip"], ["B", "Back"]],
+  Guide: [["Space", "Tick a face"], ["A", "Tick all"], ["Y", "Yes, or confirm"], ["N", "No"], ["S", "Skip"], ["B", "Back"]],
   "A photo": [["← →", "Previous and next"], ["A", "Add a missed face"], ["Esc", "Close"]],
 };
 const OFF = "shortcuts-off";
 
-/** The letter of a single-key shortcut. A held key must not make a run of decisions unseen. */
-export const shortcut = (event) => (event.repeat || localStorage.getItem(OFF) ? null : event.key.toLowerCase());
+/** The letter of a single-key shortcut, unless they are turned off. */
+export const shortcut = (event) => (localStorage.getItem(OFF) ? null : event.key.toLowerCase());
 
 export function showHelp() {
   const section = ([title, rows]) =>
@@ -39,8 +42,8 @@ export function showHelp() {
 
 function pressed(event) {
   const chord = event.ctrlKey || event.metaKey;
-  if (event.altKey || event.target.closest("input:not([type=checkbox], [type=file])")) return null;
-  if (chord) return event.key === "z" ? "u" : null;
+  if (event.altKey || isField(event.target)) return null;
+  if (chord) return { z: event.shiftKey ? "r" : "u", y: "r" }[event.key.toLowerCase()];
   return event.key.length > 1 ? event.key : shortcut(event);
 }
 
@@ -51,18 +54,26 @@ function enterGrid(event) {
   tile.focus();
 }
 
-/** A shortcut presses the last usable control that declares it, so that the keys and the screen cannot disagree. */
+/** Where a shortcut may act: in the top dialog, else on the selection if there is one, else anywhere. */
+function scopes() {
+  const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
+  const bar = document.querySelector(".selection:not([hidden])");
+  return dialog ? [dialog] : bar ? [document.querySelector("header"), bar] : [document];
+}
+
+/**
+ * A shortcut presses the last control that declares it, so that the keys and the screen cannot disagree.
+ * If that one is disabled nothing happens: a screen's own Undo never falls through to the header's.
+ */
 export function listen() {
   addEventListener("keydown", (event) => {
     const key = !event.defaultPrevented && pressed(event);
     if (!key) return;
     if (event.target.matches("main, body") && ["ArrowDown", "ArrowRight"].includes(key)) enterGrid(event);
-    const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
-    const controls = scope.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(key)}"]:not(:disabled)`);
-    const control = [...controls].findLast((each) => !each.closest("[hidden]"));
+    const controls = scopes().flatMap((scope) => [...scope.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(key)}"]`)]);
+    const control = controls.findLast((each) => !each.closest("[hidden]"));
     if (!control) return;
     event.preventDefault();
-    if (control.matches("input")) control.focus();
-    else control.click();
+    control.click();
   });
 }

@@ -1,22 +1,23 @@
-import { undo } from "./actions.js";
+import { redo, undo } from "./actions.js";
 import { button, fill, h, icon } from "./dom.js";
+import { guardInput } from "./guard.js";
 import { listen, showHelp } from "./keys.js";
 import { pick } from "./picker.js";
 import { go, href, start } from "./router.js";
+import { guide } from "./screens/guide.js";
 import { history } from "./screens/history.js";
 import { findField, people } from "./screens/people.js";
 import { person } from "./screens/person.js";
 import { photos } from "./screens/photos.js";
 import { acceptDrops, search } from "./screens/search.js";
 import { split } from "./screens/split.js";
-import { suggestions } from "./screens/suggestions.js";
-import { watch } from "./status.js";
+import { updateFolders, watch } from "./status.js";
 
-const TABS = { people: "People", suggestions: "Suggestions", photos: "Photos", search: "Search", history: "History" };
+const TABS = { people: "People", guide: "Guide", photos: "Photos", search: "Search", history: "History" };
 
 function tab([screen, text], index) {
   const attributes = { href: href(screen), "data-screen": screen, "aria-keyshortcuts": String(index + 1) };
-  return h("a", attributes, icon(screen), h("span", {}, text), screen === "suggestions" && h("span.badge"));
+  return h("a", attributes, icon(screen), h("span", {}, text), screen === "guide" && h("span.badge"));
 }
 
 async function find() {
@@ -29,11 +30,14 @@ fill(document.getElementById("tabs"), Object.entries(TABS).map(tab));
 fill(
   document.getElementById("tools"),
   h("span.working", { hidden: true, title: "Regrouping" }, h("span", {}, "Regrouping")),
+  button("Look for new photos", updateFolders, { symbol: "update", kind: "bare", hidden: true, "data-update": true }),
   button("Find a person", find, { symbol: "find", key: "/", kind: "bare" }),
   button("Undo the last change", () => undo(), { symbol: "undo", key: "u", kind: "bare" }),
+  button("Redo", () => redo(), { symbol: "redo", key: "r", kind: "bare" }),
   button("Keyboard shortcuts", showHelp, { symbol: "keyboard", key: "?", kind: "bare" }),
 );
+guardInput();
 listen();
 acceptDrops();
 watch();
-start({ people, person, split, suggestions, photos, search, history });
+start({ people, person, split, guide, photos, search, history });

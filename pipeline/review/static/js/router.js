@@ -1,5 +1,6 @@
 import { query } from "./api.js";
 import { button, fill, h, notice } from "./dom.js";
+import { settle } from "./guard.js";
 
 const SPINNER_AFTER_MS = 250;
 const main = document.getElementById("screen");
@@ -11,14 +12,24 @@ let turn = 0;
 export const href = (path, values = {}) => `#/${path}${query(values)}`;
 
 export function go(path, values) {
-  location.hash = href(path, values);
+  if (href(path, values) !== location.hash) history.pushState(null, "", href(path, values));
+  return refresh();
 }
 
-/** Changes the address without adding to the browser's history, as typing in a filter should. */
-export function amend(path, values) {
+/** Changes the address of the screen that is shown, without adding to the browser's history. */
+export function readdress(path, values) {
   history.replaceState(null, "", href(path, values));
   shown = location.hash;
+}
+
+/** Redraws the screen under a new address, as typing in a filter should. */
+export function amend(path, values) {
+  readdress(path, values);
   return refresh();
+}
+
+export function closeDialogs() {
+  for (const dialog of [...document.querySelectorAll("dialog[open]")].reverse()) dialog.dispatchEvent(new Event("cancel"));
 }
 
 export function start(table) {
@@ -64,19 +75,24 @@ export function keepFocus() {
 
 function failure(error) {
   const way = error.status === 404 ? h("a.button", { href: href("people") }, "Back to people") : button("Try again", refresh);
-  return { title: "Problem", content: notice("warning", "This cannot be shown", error.message, way) };
+  return { title: "Problem", content: notice("warning", error.status === 404 ? "Nothing is left here" : "This cannot be shown", error.message, way) };
 }
 
 /**
  * Draws the screen that the address names. The old one stays until the new one is ready.
  *
  * A screen gives a `title` and its `content`, and may give `paint` (fills content that it keeps between
- * redraws), `tab`, and `steady` (changes in the library do not redraw it).
+ * redraws), `shown` (runs last), `tab`, `fresh` (it starts at the top, with nothing focused) and `steady`
+ * (changes in the library do not redraw it).
  */
 export async function refresh() {
-  const mine = ++turn;
+  const [mine, address] = [++turn, location.hash];
   const { name, id, values } = where();
   const arriving = shown !== location.hash;
+  if (arriving) {
+    closeDialogs();
+    dispatchEvent(new Event("arrived"));
+  }
   visits.set(shown, remember());
   main.ariaBusy = "true";
   const loading = () => mine === turn && fill(main, h("p.loading", { role: "status" }, "Loading…"));
@@ -84,7 +100,7 @@ export async function refresh() {
   const loaded = visits.get(location.hash)?.loaded ?? {};
   const screen = await screens[name]({ id, values, loaded, arriving }).catch(failure);
   clearTimeout(spinner);
-  if (mine !== turn) return;
+  if (mine !== turn || address !== location.hash) return;
 
   const place = arriving ? visits.get(location.hash) : remember();
   shown = location.hash;
@@ -96,7 +112,11 @@ export async function refresh() {
   if (screen.content !== main.firstChild) fill(main, screen.content);
   main.ariaBusy = "false";
   main.toggleAttribute("data-live", !screen.steady);
-  if (arriving) document.activeElement.blur();
-  scrollTo(0, place?.scroll ?? 0);
-  refocus(place);
+  if (arriving) {
+    document.activeElement.blur();
+    settle();
+  }
+  scrollTo(0, screen.fresh ? 0 : (place?.scroll ?? 0));
+  refocus(screen.fresh ? {} : place);
+  screen.shown?.();
 }

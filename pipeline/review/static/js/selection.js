@@ -1,40 +1,61 @@
 import { button, fill, h } from "./dom.js";
 import { number } from "./format.js";
+import { complain } from "./toast.js";
 
-/** What is selected in a screen's grids, and the bar that shows `actions(selected)` for it. */
-export class Selection {
+let current = null;
+addEventListener("decided", () => current?.clear());
+addEventListener("arrived", () => (current = null));
+
+/** What is selected in a screen's grids, by id, and the bar that shows `actions(selected)` for it. */
+class Selection {
   #tiles = new Map();
-  #chosen = new Set();
-  #actions;
+  #chosen = new Map();
   bar = h("div.selection", { role: "toolbar", "aria-label": "Selection", hidden: true });
-
-  constructor(actions) {
-    this.#actions = actions;
-  }
+  /** Fetches all the items of the grid that was used last. */
+  everything;
 
   get active() {
     return this.#chosen.size > 0;
   }
 
-  has(item) {
-    return this.#chosen.has(item);
+  has({ id }) {
+    return this.#chosen.has(id);
   }
 
   offer(item, tile) {
-    this.#tiles.set(item, tile);
+    this.#tiles.set(item.id, tile);
+    if (this.has(item)) this.#chosen.set(item.id, item);
+    tile.setAttribute("aria-selected", this.has(item));
   }
 
   set(items, on) {
     for (const item of items) {
-      this.#chosen[on ? "add" : "delete"](item);
-      this.#tiles.get(item).ariaSelected = String(on);
+      if (on) this.#chosen.set(item.id, item);
+      else this.#chosen.delete(item.id);
+      this.#tiles.get(item.id)?.setAttribute("aria-selected", on);
     }
-    const chosen = [...this.#chosen];
+    const chosen = [...this.#chosen.values()];
     this.bar.hidden = !this.active;
     fill(this.bar, this.active && [
-      button("Clear the selection", () => this.set(chosen, false), { symbol: "close", key: "Escape", kind: "bare" }),
+      button("Clear the selection", () => this.clear(), { symbol: "close", key: "Escape", kind: "bare" }),
       h("strong", {}, number(chosen.length), h("span", {}, " selected")),
-      ...this.#actions(chosen),
+      button("Select all", () => this.selectAll(), { symbol: "all", kind: "quiet" }),
+      ...this.actions(chosen),
     ]);
   }
+
+  clear() {
+    this.set([...this.#chosen.values()], false);
+  }
+
+  selectAll() {
+    this.everything().then((items) => this.set(items, true), complain);
+  }
+}
+
+/** The screen's selection. It outlasts redraws, and ends with a decision or on leaving the screen. */
+export function selecting(actions) {
+  current ??= new Selection();
+  current.actions = actions;
+  return current;
 }

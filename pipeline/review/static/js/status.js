@@ -1,7 +1,8 @@
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { count, number } from "./format.js";
 import { refresh } from "./router.js";
+import { complain, toast } from "./toast.js";
 
 const POLL_MS = 1500;
 /** Tiles must not move under a hand that is about to click. */
@@ -10,6 +11,7 @@ const banner = document.getElementById("banner");
 let touched = -IDLE_MS;
 let drawn;
 let lost = false;
+let awaited = false;
 
 /** The library's latest counts and activity. */
 export const status = {};
@@ -23,19 +25,23 @@ function announce(kind, ...content) {
 }
 
 function show() {
-  const { scan, problem, suggestions, regrouping } = status;
+  const { scan, problem, questions, regrouping, folders, updating, updated } = status;
   if (problem) announce("problem", icon("warning"), problem);
   else if (scan) {
     const text = `Scanning: ${number(scan.done)} of ${count(scan.total, "file")}. People fill in as it goes; your changes are kept.`;
     announce("busy", h("progress", { value: scan.done, max: scan.total || 1, "aria-label": "Scan" }), text);
-  } else announce(null);
-  fill(document.querySelector("#tabs .badge"), suggestions && (suggestions > 99 ? "99+" : String(suggestions)));
+  } else if (updating) announce("busy", h("progress", { "aria-label": "Update" }), "Looking for new photos in the library’s folders.");
+  else announce(null);
+  fill(document.querySelector("#tabs .badge"), questions && (questions > 99 ? "99+" : String(questions)));
   document.querySelector("#tools .working").hidden = !regrouping;
+  Object.assign(document.querySelector("#tools [data-update]"), { hidden: !folders, disabled: Boolean(updating || scan) });
+  if (awaited && !updating && updated) toast(updated.text, { failed: updated.failed });
+  awaited = updating;
 }
 
 function undisturbed() {
   const main = document.querySelector("main[data-live]");
-  const engaged = document.querySelector("dialog[open], main [aria-selected=true], main input[type=date]:focus");
+  const engaged = document.querySelector("dialog[open], main .selection:not([hidden]), main input[type=date]:focus");
   return main && !engaged && performance.now() - touched > IDLE_MS;
 }
 
@@ -56,6 +62,12 @@ export async function update() {
     [drawn, lost] = [status.version, false];
     await refresh();
   }
+}
+
+/** Scans the folders that the library remembers. */
+export async function updateFolders() {
+  await post("update").then(() => (awaited = true), complain);
+  await update();
 }
 
 /** Keeps the page in step with scans, regrouping and the command line. */

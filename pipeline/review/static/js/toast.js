@@ -4,7 +4,8 @@ const SHOWN_MS = 7000;
 const home = document.getElementById("toasts");
 let timer;
 
-export function toast(text, { undo, failed } = {}) {
+/** Shows a message. `offer` is the [text, action] of its button. */
+export function toast(text, { offer, failed } = {}) {
   // Everything outside an open dialog is inert, so each dialog has a place of its own for messages.
   const place = [...document.querySelectorAll("dialog[open] .toasts")].at(-1) ?? home;
   const message = h(
@@ -12,7 +13,7 @@ export function toast(text, { undo, failed } = {}) {
     {},
     icon(failed ? "warning" : "check"),
     h("span", {}, text),
-    undo && button("Undo", undo, { kind: "quiet" }),
+    offer && button(...offer, { kind: "quiet" }),
   );
   for (const old of document.querySelectorAll(".toast")) old.remove();
   fill(place, message);

@@ -1,18 +1,18 @@
-import { ignore, merge, mergeWith, move, name, reject, rejectPeople } from "../actions.js";
+import { accept, faceActions, ignore, merge, mergeWith, move, name, rejectPeople } from "../actions.js";
 import { get } from "../api.js";
 import { button, fill, h, heading, icon, notice, segments } from "../dom.js";
 import { nobodyYet } from "../empty.js";
 import { count, joined, number } from "../format.js";
 import { grid, paged } from "../grid.js";
 import { amend, go, href } from "../router.js";
-import { Selection } from "../selection.js";
+import { selecting } from "../selection.js";
 import { readStatus, status } from "../status.js";
 import { faceTile, personTile } from "../tiles.js";
 import { viewFace } from "../viewer.js";
 
 const SHELVES = {
   everyone: ["Everyone"],
-  unnamed: ["Unnamed", "Everyone has a name", "Names reach your other programs with “facekin export xmp”."],
+  unnamed: ["Unnamed", "Everyone has a name", "New people appear here with new photos."],
   ignored: ["Ignored", "Nobody is ignored", "Select a stranger and choose Ignore. They stay out of the way, in new photos too."],
   unsorted: ["Unsorted faces", "No unsorted faces", "Faces that are too unclear to place would wait here."],
   rejected: ["Not faces", "Nothing is marked “not a face”", "Select a false detection and choose Not a face."],
@@ -37,6 +37,7 @@ function peopleActions(chosen) {
   return [
     chosen.length === 1 && button("Name", () => name(one), { symbol: "name", key: "n" }),
     button("Merge", () => (chosen.length > 1 ? merge(chosen) : mergeWith(one)), { symbol: "merge", key: "m" }),
+    chosen.length === 1 && one.faces > 1 && button("Split", () => go(`split/${one.id}`), { symbol: "split", key: "s" }),
     button("Photos", () => go("photos", { with: chosen.map(({ id }) => id).join() }), { symbol: "photos", key: "p" }),
     button(hidden ? "Stop ignoring" : "Ignore", () => ignore(chosen, !hidden), { symbol: "ignore", key: "i" }),
     button("Not a face", () => rejectPeople(chosen), { symbol: "reject", key: "x" }),
@@ -45,9 +46,16 @@ function peopleActions(chosen) {
 
 function peopleGrid(title, pages, selection) {
   const open = (person, _, { target }) => (target.closest(".unnamed") ? name(person) : go(`person/${person.id}`));
-  const keys = { n: name, m: mergeWith, i: (person) => ignore([person], !person.ignored), s: ({ id }) => go(`split/${id}`) };
-  return grid({ name: title, kind: "people", ...pages, draw: personTile, open, selection, keys });
+  return grid({ name: title, kind: "people", ...pages, draw: personTile, open, selection });
 }
+
+const invitation = () =>
+  h(
+    "div.card.invitation",
+    {},
+    h("p.grow", {}, h("strong", {}, "New here? "), "The guide helps you name the main people, then asks about the likeliest mistakes."),
+    h("a.button.primary", { href: href("guide") }, "Start the guide"),
+  );
 
 /** The fold opens by itself if it holds everyone, and must not shut when the first of them is named. */
 let heldOpen = false;
@@ -61,11 +69,11 @@ async function peopleShelf(shelf, { q, rare }, loaded, counted) {
     counted,
   ]);
   const folded = seldom?.page?.total;
+  const selection = selecting(peopleActions);
   if (!often.page.total && !folded) {
-    if (q) return notice("find", "Nobody by that name", "Check the spelling, or clear the field to see everyone.");
+    if (q) return [notice("find", "Nobody by that name", "Check the spelling, or clear the field to see everyone."), selection.bar];
     return shelf === "everyone" || !status.faces ? nobodyYet() : notice("people", ...SHELVES[shelf].slice(1));
   }
-  const selection = new Selection(peopleActions);
   heldOpen ||= !often.page.total;
   const open = Boolean(rare) || heldOpen;
   const toggle = () => {
@@ -74,6 +82,7 @@ async function peopleShelf(shelf, { q, rare }, loaded, counted) {
   };
   const text = `${count(folded, "person", "people")} seen once or twice`;
   return [
+    shelf === "everyone" && !q && !status.named && invitation(),
     often.page.total && peopleGrid("People", often, selection),
     folded && button(text, toggle, { symbol: "next", kind: "fold", "aria-expanded": String(open), "data-key": "fold" }),
     folded && open && peopleGrid("Rarely seen", seldom, selection),
@@ -84,14 +93,14 @@ async function peopleShelf(shelf, { q, rare }, loaded, counted) {
 async function faceShelf(shelf, loaded) {
   const pages = await paged((range) => get("faces", { shelf, ...range }), loaded.Faces);
   if (!pages.page.total) return notice("people", ...SHELVES[shelf].slice(1));
-  const selection = new Selection((faces) => [
+  const rejectedActions = (faces) => [
+    button("This is a face", () => accept(faces), { symbol: "check", key: "f" }),
     button("Move to…", () => move(faces), { symbol: "move", key: "m" }),
-    shelf === "unsorted" && button("Not a face", () => reject(faces), { symbol: "reject", key: "x" }),
-  ]);
-  const keys = { m: (face) => move([face]), x: (face) => shelf === "unsorted" && reject([face]) };
+  ];
+  const selection = selecting(shelf === "unsorted" ? faceActions : rejectedActions);
   return [
-    h("p.muted.lead", {}, `${count(pages.page.total, "face")}. Select the ones you recognise and move them to a person.`),
-    grid({ name: "Faces", kind: "faces", ...pages, draw: faceTile, open: viewFace, selection, keys }),
+    h("p.muted.lead", {}, `${count(pages.page.total, "face")}. Select the ones you recognise, and move them to a person.`),
+    grid({ name: "Faces", kind: "faces", ...pages, draw: (face) => faceTile(face), open: viewFace, selection }),
     selection.bar,
   ];
 }

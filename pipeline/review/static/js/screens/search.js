@@ -2,19 +2,19 @@ import { post, upload } from "../api.js";
 import { button, h, heading, icon, notice } from "../dom.js";
 import { count } from "../format.js";
 import { grid } from "../grid.js";
-import { go, refresh } from "../router.js";
+import { closeDialogs, go, refresh } from "../router.js";
 import { jpegUrl } from "../thumbnails.js";
-import { personChip, photoTile } from "../tiles.js";
+import { personChip, photoTile, unreachableNote } from "../tiles.js";
 import { listOf, viewPhoto } from "../viewer.js";
 
 /** The latest search: {name} while it runs, then with `faces` or `error`. */
 let latest = null;
-const show = () => (location.hash === "#/search" ? refresh() : go("search"));
 
 async function look(file) {
   if (!file) return;
   const mine = (latest = { name: file.name });
-  show();
+  closeDialogs();
+  go("search");
   Object.assign(mine, await upload("search", file).catch((error) => ({ error })));
   if (mine === latest && location.hash === "#/search") refresh();
 }
@@ -37,7 +37,7 @@ export function acceptDrops() {
   addEventListener("paste", (event) => look(event.clipboardData.files[0]));
 }
 
-function match({ thumbnail, people, photos }, index) {
+function match({ thumbnail, expanded }, { people, photos }, index) {
   const likeness = ({ similarity }) => `similarity ${similarity.toFixed(2)}`;
   const found = h(
     "div.grow",
@@ -45,22 +45,24 @@ function match({ thumbnail, people, photos }, index) {
     h("h2", {}, photos.length ? count(photos.length, "matching photo") : "Nobody in the library looks like this face"),
     h("div.row", {}, people.map((person) => personChip(person, likeness(person)))),
   );
-  const page = { items: photos.slice(0, 10), total: photos.length };
-  const all = (event) => event.currentTarget.parentNode.replaceWith(tiles({ items: photos }));
-  const tiles = (page) => grid({ name: `Matches of face ${index + 1}`, kind: "photos", page, draw: photoTile, open: (photo) => viewPhoto(photo, listOf(photos)) });
+  const page = { items: expanded ? photos : photos.slice(0, 10), total: photos.length };
+  const all = () => ((latest.faces[index].expanded = true), refresh());
+  const tiles = grid({ name: `Matches of face ${index + 1}`, kind: "photos", page, draw: photoTile, open: (photo) => viewPhoto(photo, listOf(photos)) });
   return h(
     "section.card.match",
     {},
     h("div.row.nowrap", {}, h("img.portrait", { src: jpegUrl(thumbnail), alt: `Face ${index + 1} of the image` }), found),
-    photos.length && h("div", {}, tiles(page), photos.length > page.items.length && button(`Show all ${photos.length}`, all, { kind: "quiet" })),
+    photos.length && h("div", {}, tiles, photos.length > page.items.length && button(`Show all ${photos.length}`, all, { kind: "quiet" })),
   );
 }
 
-function outcome({ name, faces, error }) {
+/** The search keeps only face ids, so its results follow merges, names and forgetting. */
+async function outcome({ name, faces, error }) {
   if (error) return notice("warning", "That search did not work", error.message);
   if (!faces) return h("p.loading", { role: "status" }, `Looking for the faces in ${name}…`);
   if (!faces.length) return notice("search", "No face was found in that image", "Try one where the face is larger and seen from the front.");
-  return h("div", {}, faces.map(match));
+  const matches = await post("matches", { faces: faces.map(({ nearest }) => ({ nearest })) });
+  return h("div", {}, unreachableNote(), faces.map((face, index) => match(face, matches[index], index)));
 }
 
 export async function search({ arriving }) {
@@ -75,6 +77,6 @@ export async function search({ arriving }) {
     button("Choose a file", () => input.click(), { key: "o", kind: "primary" }),
     input,
   );
-  const content = [heading("Search by image", "Find the people and photos that match each face in an image"), target, latest && outcome(latest)];
-  return { title: "Search", steady: true, content };
+  const content = [heading("Search by image", "Find the people and photos that match each face in an image"), target, latest && (await outcome(latest))];
+  return { title: "Search", content };
 }

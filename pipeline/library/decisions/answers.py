@@ -1,0 +1,138 @@
+"""Records the answer to a question about faces, as one decision.
+
+A question is about groups of faces, not person ids: a regrouping or another command may have merged,
+split or named its people while it was on the screen.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, product
+from typing import NamedTuple
+
+from facekin.pipeline.errors import UsageError, UserError
+from facekin.pipeline.library.database import IN_LIST, Library, listed
+from facekin.pipeline.library.decisions.actions import join
+from facekin.pipeline.library.decisions.former_names import named_as
+from facekin.pipeline.library.decisions.log import WITNESSES, Decision, deciding
+from facekin.pipeline.library.people import Person, get_person, new_person
+from facekin.pipeline.wording import counted
+
+SHOWN = 4
+"""A group's first faces are the ones that were on the screen."""
+
+Group = Sequence[int]
+
+
+class SeveralNamesError(UserError):
+    """A merge would drop a name, and nobody has said which one stays."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        super().__init__(f"these people have different names: {', '.join(who.label for who in people)}")
+        self.people = people
+
+
+class _Place(NamedTuple):
+    person: int | None
+    decided: bool
+
+
+def survivor(people: Sequence[Person], keep: int | None) -> Person:
+    """Who remains of a merge: the one with a name, or else the first. Of several with names, `keep`."""
+    named = [who for who in people if who.name]
+    if len(named) < 2:
+        return (named or people)[0]
+    for who in named:
+        if who.id == keep:
+            return who
+    raise SeveralNamesError(named)
+
+
+def answer(
+    library: Library,
+    subject: Group,
+    same: Sequence[Group],
+    different: Sequence[Group],
+    keep: int | None = None,
+) -> Decision:
+    """Makes each group in `same` one person with `subject`, and keeps each in `different` apart from them.
+
+    A group that is most of a person brings that whole person; any other moves alone.
+    """
+    everything = list(chain(subject, *same, *different))
+    if len(set(everything)) < len(everything):
+        raise UsageError("a face can be in only one group of an answer")
+    with library.writing():
+        places = _places(library, everything)
+        subject = [face for face in subject if face in places]
+        same, different = (
+            [left for group in groups if (left := [face for face in group if face in places])]
+            for groups in (same, different)
+        )
+        if not subject:
+            raise UserError("the faces in that question are no longer in the library")
+        host = _host(library, subject, different, places)
+        wholes = (_whole_person(library, group, places) for group in same)
+        merging = list(dict.fromkeys(filter(None, [host, *wholes])))
+        kept = survivor(merging, keep) if merging else None
+        person = kept.id if kept else new_person(library)
+        joined = {who.id for who in merging}
+        text = _text(kept.label if kept else f"person {person}", same, different)
+
+        with deciding(library, "answer", text, person) as entry:
+            if kept:
+                join(entry, kept, [who for who in merging if who != kept])
+            else:
+                entry.hold(person)
+            outside = [face for face in chain(subject, *same) if places[face].person not in joined]
+            entry.pick([*outside, *chain(*(group[:SHOWN] for group in same))], "person", person)
+            for group in different:
+                entry.keep_apart(product(group[:SHOWN], subject[:WITNESSES]))
+                leaving = [face for face in group if places[face].person in joined]
+                if len(leaving) > 1:
+                    entry.hold(other := new_person(library))
+                    entry.pick(leaving, "person", other)
+                else:
+                    entry.pick(leaving, "nobody")
+    return entry.decision
+
+
+def _places(library: Library, faces: Group) -> dict[int, _Place]:
+    """Where each face is now, less those that have been erased or marked as not a face."""
+    query = f"""SELECT face, person, decided_person NOT NULL FROM members
+        WHERE face {IN_LIST} AND verdict IS NOT 'not_a_face'"""
+    return {face: _Place(*place) for face, *place in library.db.execute(query, (listed(faces),))}
+
+
+def _majority(group: Group, places: dict[int, _Place]) -> tuple[int | None, int]:
+    """The person who has the most of the group's faces, and how many."""
+    return Counter(places[face].person for face in group).most_common(1)[0]
+
+
+def _whole_person(library: Library, group: Group, places: dict[int, _Place]) -> Person | None:
+    """The person of whom this group is at least half, if there is one."""
+    person, count = _majority(group, places)
+    who = get_person(library, person) if person else None
+    return who if who and 2 * count >= who.faces else None
+
+
+def _host(
+    library: Library, subject: Group, different: Sequence[Group], places: dict[int, _Place]
+) -> Person | None:
+    """The person that the subject is now. None if a regrouping has put its faces into someone else."""
+    person, _ = _majority(subject, places)
+    if person is None:
+        return None
+    who, names = get_person(library, person), named_as(library, list(places))
+    own, others = (sum(names.get(face) == person for face in faces) for faces in (subject, chain(*different)))
+    if others > own:
+        return None
+    asked = sum(place.person == person for place in places.values())
+    put_there = any(places[face] == _Place(person, decided=True) for face in subject)
+    return who if 2 * asked >= who.faces or put_there else None
+
+
+def _text(label: str, same: Sequence[Group], different: Sequence[Group]) -> str:
+    yes, no = (sum(map(len, groups)) for groups in (same, different))
+    if not yes:
+        return f"Kept {counted(no, 'face')} apart from {label}" if no else f"Confirmed {label}"
+    return f"Confirmed {counted(yes, 'face')} as {label}" + (f", and ruled out {no:,}" if no else "")
