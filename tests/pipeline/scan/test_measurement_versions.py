@@ -38,7 +38,7 @@ def test_a_new_version_is_measured_again_and_kept_apart_from_the_old(album, monk
     album.give_name("Ann", *album.faces("a.jpg"))
     ids, length = album.sql("SELECT id FROM faces"), snapshot(album).faces.clothing.shape[1]
     monkeypatch.setitem(VERSIONS, "clothing", 99)
-    monkeypatch.setattr("facekin.features.measure.clothing", lambda _, found: [np.ones(7) / 7] * len(found))
+    monkeypatch.setattr("facekin.features.measure.clothing", lambda *_: np.ones(7) / 7)
     drive.rename(album.folder / "away")
     assert "Measuring 1 photo again" in album.run("run").err
     clothing = snapshot(album).faces.clothing

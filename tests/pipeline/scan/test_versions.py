@@ -58,7 +58,7 @@ def test_a_version_is_counted_once_with_the_names_and_the_date(album, original, 
     album.scan()
     album.give_name("Ann", album.faces("IMG_1.jpg")[0])
     save(original, name, change, tags=tags, quality=60)
-    assert "a copy or an edit of another: 1 photo" in album.run("run").out
+    assert "a copy or an edit of another: 1 photo" in album.scan().out
     assert (counted(album), faces_by_name(album)) == ({"IMG_1.jpg"}, {"Ann": 1})
     assert album.names()[name].count("Ann") == 1
     assert {row["taken_at"] for row in album.table("photos")} == {"2020-06-01T12:30:05"}
@@ -91,7 +91,7 @@ def test_fractions_of_a_second_tell_frames_apart(album, original):
 def test_a_name_given_on_a_copy_moves_to_the_original_and_can_be_undone(album, original):
     save(original, "copy.jpg", smaller, tags=False)
     away = original.rename(album.folder / "away.jpg")
-    album.run("run", album.photos)
+    album.scan()
     album.give_name("Ann", album.faces("copy.jpg")[1])
     away.rename(original)
     album.scan()
@@ -143,6 +143,7 @@ def test_forgetting_reaches_copies_old_and_new(album, original):
     save(original, "old.jpg", smaller, tags=False)
     album.scan()
     album.give_name("Ann", album.faces("IMG_1.jpg")[0])
+    album.give_name("Bo", album.faces("IMG_1.jpg")[1])
     album.run("forget", "Ann", "--yes")
     assert len(album.faces("old.jpg")) == 1
     save(original, "IMG_1-edited.jpg", lambda image: ImageOps.grayscale(smaller(image)))

@@ -98,6 +98,7 @@ def test_a_forgotten_appearance_stays_out_and_spares_another_in_the_same_spot(al
     film("a.mp4", *shots)
     album.scan()
     album.give_name("Ann", *appearances(album)[0])
+    album.give_name("Bo", *appearances(album)[1])
     album.run("forget", "Ann", "--yes")
     album.sql("UPDATE photos SET measured_by = '{}'")
     album.scan()
