@@ -20,11 +20,11 @@ from facekin.pipeline.library import Library
 from facekin.pipeline.library.changes import unplaced_faces
 from facekin.pipeline.library.decisions import erasing
 from facekin.pipeline.library.decisions.erasing import LostDecision
-from facekin.pipeline.library.people import find_person
+from facekin.pipeline.library.people import find_person, lookalikes
 from facekin.pipeline.wording import counted
 
 LISTED = 20
-"""The files that a question lists."""
+"""The most files or people that a question lists."""
 
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
@@ -88,7 +88,11 @@ def _forget_person(library: Library, text: str, yes: bool) -> None:
         who = find_person(library, f"#{who.id}")
     traces = find_traces(library, erasing.faces_to_forget(library, who.id))
     what = f"{who.label}: {counted(who.faces, 'face')}, with the name and decisions"
-    with _forgetting(library, what, traces.lines(), yes):
+    details = traces.lines()
+    if alike := lookalikes(library, who.id)[:LISTED]:
+        ids = ", ".join(str(other.id) for other in alike)
+        details.append(f"These people may be them too, and will stay unless you merge them first: {ids}.")
+    with _forgetting(library, what, details, yes):
         for problem in traces.clear():
             note(problem)
         with library.writing():

@@ -113,3 +113,15 @@ def miscounted(library: Library) -> list[int]:
     return library.column(
         "SELECT id FROM people WHERE faces != (SELECT count(*) FROM members WHERE person = id)"
     )
+
+
+def lookalikes(library: Library, person: int) -> list[Person]:
+    """The unnamed people whom the last grouping nearly merged with this one, likeliest first."""
+    others = library.column(
+        """SELECT one.person + other.person - ?1 FROM suggestions
+        CROSS JOIN members AS one ON one.face = a CROSS JOIN members AS other ON other.face = b
+        WHERE ?1 IN (one.person, other.person) AND one.person != other.person
+        GROUP BY 1 ORDER BY max(suggestions.confidence) DESC""",
+        person,
+    )
+    return [who for other in others for who in _people(library, "id = ? AND name IS NULL", other)]

@@ -137,7 +137,8 @@ def settle(library: Library, faces: Sequence[int], people: Iterable[int] = ()) -
     db.execute(
         f"""UPDATE members SET (decision, verdict, decided_person, person, confidence, placed, decided_at) = (
             SELECT decision, verdict, person,
-                iif(verdict IS NULL, cluster, person), iif(verdict IS NULL, cluster_confidence, confidence),
+                (SELECT iif(verdict IS NULL, cluster, person) FROM photos WHERE id = photo AND counted),
+                iif(verdict IS NULL, cluster_confidence, confidence),
                 placed AND verdict IS NOT 'nobody', (SELECT decisions FROM changes)
             FROM (SELECT 1) LEFT JOIN decided_faces ON face = members.face AND decision NOT IN undone
             ORDER BY decision DESC LIMIT 1)

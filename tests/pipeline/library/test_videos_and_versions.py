@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from facekin.pipeline.library import Library
+from facekin.pipeline.library.people import find_person
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +85,11 @@ def test_a_lesser_version_inherits_the_name_when_the_best_goes(scanned, named, f
     assert names(facekin, named)[-1] == ("small.jpg", False, "Still")
     facekin(named, "undo", 1)
     assert names(facekin, named)[-1] == ("small.jpg", False, "")
+
+
+def test_an_edited_photos_old_face_is_not_counted_after_a_redo(album, facekin):
+    facekin(album, "name", 5, "Eve")
+    album.library.db.execute("DELETE FROM locations WHERE photo = (SELECT max(id) FROM photos)")
+    for command in ("group", "undo", "redo"):
+        facekin(album, command)
+    assert find_person(album.library, "Eve").faces == 3

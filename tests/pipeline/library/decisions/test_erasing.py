@@ -166,3 +166,11 @@ def test_a_replaced_photo_keeps_its_name_until_the_user_agrees(rebuild, facekin,
     kept = facekin(album, "prune", "--yes").err.splitlines()[-1].split(" in ")[-1].rstrip(".")
     assert album.library.value("SELECT count(*) FROM faces") == 2
     assert b"Grandpa" in Path(kept).read_bytes()
+
+
+def test_forget_points_out_groups_that_may_be_the_same_person(album, facekin):
+    album.library.db.execute("DELETE FROM suggestions")
+    for pair, chance in ((("a0", "b0"), 0.2), (("c0", "a1"), 0.4), (("d0", "e0"), 0.4)):
+        query = "INSERT INTO suggestions (a, b, confidence, gain, reasons) VALUES (?, ?, ?, 1, '[]')"
+        album.library.db.execute(query, (*album.ids(*pair), chance))
+    assert "unless you merge them first: 3, 2." in facekin(album, "forget", 1, "--yes").err
