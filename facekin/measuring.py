@@ -37,7 +37,10 @@ def measure_photos(
     read give a warning. Nothing stays on disk, and a script needs no main guard.
     """
     roots = [expanded(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
-    chosen, models = load_config(config and os.fspath(config)), models or os.environ.get("FACEKIN_MODELS")
+    chosen, models = (
+        load_config(os.fspath(config) if config else None),
+        models or os.environ.get("FACEKIN_MODELS"),
+    )
     if workers is not None and workers < 1:
         raise UsageError(f"workers must be 1 or more, not {workers}")
     listener = _Warnings()

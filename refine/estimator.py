@@ -112,9 +112,10 @@ class FaceRefiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             grouping.merges,
             grouping.suggestions,
         )
-        self._face_names = named.text(spread_names(grouping.labels, known.name))
+        name_codes = spread_names(grouping.labels, known.name)
+        self._face_names = named.text(name_codes)
         groups, first = np.unique(grouping.labels, return_index=True)
-        self.names_ = self._face_names[first[groups >= 0]].to_numpy(object, na_value=None)
+        self.names_ = np.array([*named.spelt, None], object)[name_codes[first[groups >= 0]]]
         self._sheet = self._contact_sheet(table)
         return self
 

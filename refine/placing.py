@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from refine.arrays import Floats, Ints, Mask, with_singletons
+from refine.arrays import Floats, Ints, Mask, find, with_singletons
 from refine.columns import codes
 from refine.errors import InputError
 from refine.faces import Faces, Known
@@ -57,7 +57,7 @@ def place_faces(fitted: Fitted, new: Faces, identifiers: dict[str, Column]) -> P
             is_new,
             before.calibration,
             fitted.settings,
-            _padded(fitted.known, ~new.embedding.any(axis=1)[unseen]),
+            _padded(fitted.known, np.count_nonzero(new.embedding[unseen], axis=1) == 0),
         )
 
     # A cluster stands for its fitted group if it has one, and else for a fitted face that was on its own.
@@ -84,8 +84,8 @@ def place_faces(fitted: Fitted, new: Faces, identifiers: dict[str, Column]) -> P
 def probabilities(placement: Placement, labels: Ints) -> Floats:
     """Shape (new faces, groups + 1), for the fitted `labels`; the last column is nobody."""
     chances = np.zeros((len(placement.joined), labels.max() + 2))
-    for faces, group, confidence in placement.near_misses:
-        chances[faces, group] = confidence
+    for faces, missed, confidence in placement.near_misses:
+        chances[faces, missed] = confidence
     group = np.append(labels, -1)[placement.joined]
     placed = np.flatnonzero(group >= 0)
     chances[placed, group[placed]] = placement.confidence[placed]
@@ -99,7 +99,7 @@ def _same_embedding(old: Floats, new: Floats) -> Ints:
     weights = np.random.default_rng(0).integers(2**64, size=old.shape[1], dtype=np.uint64)
     known, wanted = (np.einsum("ij,j->i", each.view(np.uint32), weights) for each in (old, new))
     distinct, first = np.unique(known, return_index=True)
-    return np.append(first, -1)[pd.Index(distinct).get_indexer(pd.Index(wanted))]
+    return np.append(first, -1)[find(distinct, wanted)]
 
 
 def _together(fitted: Fitted, new: Faces, identifiers: dict[str, Column]) -> Faces:

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from facekin.pipeline.cli.options import JsonOption
+from facekin.pipeline.cli.tabular import refuse_with
 from facekin.pipeline.cli.terminal import print_json, print_table, say
+from facekin.pipeline.errors import UsageError
 
 
 def demo(
@@ -15,10 +17,22 @@ def demo(
         Path | None,
         typer.Option(metavar="FILE", help="Save the album as .parquet, to try refine and evaluate on."),
     ] = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Open the review page on a simulated album of drawn faces.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="With --review: the port.")] = 0,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="With --review: only print the address.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show before and after on a simulated album; needs no download."""
-    from facekin.pipeline.errors import UsageError
+    if review:
+        from facekin.pipeline.cli.review import review_demo
+
+        refuse_with("--review", out=out, json=as_json)
+        review_demo(seed, port, not no_browser)
+        return
     from facekin.pipeline.evaluation.dataset import Dataset
     from facekin.pipeline.evaluation.runs import before_and_after
     from facekin.pipeline.evaluation.tuning import Baselines
@@ -35,7 +49,7 @@ def demo(
     before, after = before_and_after(data, Settings())
     results = {
         "Before: tight clusters": before,
-        "Faces alone, best threshold": Baselines(data).run("plain-dbscan")[0],
+        "Faces alone, best threshold": Baselines(data).run("constrained-linkage")[0],
         "After: merged on context": after,
     }
     if as_json:
@@ -55,4 +69,8 @@ def demo(
             if (scores := result.scores)
         ),
     )
-    say("", *([f"The album is in {out}."] if out else []), "Now try your own photos: facekin run ~/Pictures")
+    say(
+        "",
+        *([f"The album is in {out}."] if out else []),
+        "Next: `facekin demo --review` to try the page, or `facekin run ~/Pictures`",
+    )

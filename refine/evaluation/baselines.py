@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -31,8 +31,7 @@ class Tuner:
 
     def __init__(self, faces: Faces, quality: Callable[[Ints], float] | None) -> None:
         self.faces, self.quality = faces, quality
-        mean = mean_cosine(faces)
-        self.cosine = lambda level: cosine_at(level, mean)
+        self.cosine = partial(cosine_at, mean=mean_cosine(faces))
         self.graph = cache(lambda gate: Graph(faces, gate))
         self.choice = cache(self._choose)
 

@@ -33,7 +33,7 @@ def read_arguments(
     if table is not None and not (columns or match_columns(table) or table.nested):
         if table.find("person") is not None:
             raise table.missing("column embedding")
-        table, embedding = None, _matrix(table.plain)
+        embedding, table = _matrix(table.plain), None
     count = len(table if embedding is None else embedding)  # type: ignore[arg-type]
     if not count:
         raise InputError("X has no rows")

@@ -36,8 +36,11 @@ def ids_of(column: Column) -> Column:
 
 
 def names_of(column: Column) -> Column:
-    """Text for comparing typed names: lower case, with single spaces and no final full stop."""
+    """Text for comparing typed names: lower case, plain punctuation and spaces, and no final full stop."""
     text = _normalised(text_of(column), "NFKC").str.lower()
+    text = text.str.replace("[\u2018\u2019\u02bc]", "'", regex=True).str.replace(
+        "[\u2010-\u2014]", "-", regex=True
+    )
     return text.str.replace(r"[\x00-\x20]+", " ", regex=True).str.rstrip(". ")
 
 

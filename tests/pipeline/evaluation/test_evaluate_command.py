@@ -221,3 +221,11 @@ def test_scores_and_baselines_agree_with_the_reference_scorer(shared_data):
         assert result.scores.f == pytest.approx(
             best[names.get(method, method.replace("-", "_"))]["f"], abs=0.01
         )
+
+
+def test_the_demo_opens_the_review_page(facekin, monkeypatch):
+    opened = []
+    monkeypatch.setattr("facekin.pipeline.cli.review.review_demo", lambda *options: opened.append(options))
+    facekin("demo --review --seed 3 --no-browser")
+    assert "--out does not go with --review" in facekin("demo --review --out a.parquet", 2)
+    assert opened == [(3, 0, False)]

@@ -61,6 +61,8 @@ SAVED = {
     "other names": CLEAN.replace("photo,taken_at", "File Name,DateTimeOriginal").replace(
         "score", "det_score"
     ),
+    "totals": CLEAN + "Total,,,33,63,1260,120,,\n",
+    "curly apostrophe": CLEAN.replace("'", "\u2019", 1),
     "old Mac": CLEAN.replace("\n", "\r"),
     "header in words": HEADER.replace("_", " ").title() + "\n" + BODY,
     "title": "My album; 2020,,,,,,,,\nCamera,all of them\n\n" + CLEAN,
@@ -102,7 +104,7 @@ def test_a_table_as_people_save_it(read, saved):
         (CLEAN.replace("0.85", "#DIV/0!"), r"row 2 \(line 3\), column score: '#DIV/0!' is not a number"),
         (CLEAN.replace("0.85", "0,85"), "line 3 has more cells than the header"),
         (CLEAN.replace("Nikon", '"Nikon'), "stray separator or quote"),
-        (CLEAN + "Total,,,33,63,1260,120,,\n", "4 rows below its header.*3 embeddings"),
+        (CLEAN + "Mean,,,11,21,420,40,,\n", "4 rows below its header.*3 embeddings"),
         (CLEAN.replace("camera", "Photo"), "column photo twice"),
         (b"PK\x03\x04\x14\x00", "is not text"),
         ("\n\n", "is empty"),
