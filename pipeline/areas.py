@@ -9,8 +9,8 @@ CENTRED_OVERLAP = 0.1
 """Enough for a named region that is centred on the face, and only drawn too loosely or too tightly."""
 CORNER_OVERLAP = 0.5
 """Needed to believe that a region gives its corner where the standard has its centre."""
-CLEARLY_BETTER = 1.3
-"""How many times better than the standard reading of some regions another one must fit to be taken."""
+AS_GOOD, CLEARLY_BETTER = 0.95, 1.3
+"""How well another reading of some regions must fit, against the standard one, to rival it or to win."""
 
 
 class Area(NamedTuple):
@@ -101,6 +101,8 @@ class Fit(NamedTuple):
     """For the position of each region that fits a face, the position of that face."""
     score: float
     """The sum of those overlaps."""
+    is_certain: bool = True
+    """False if another reading fits about as well and gives the names to other faces."""
 
 
 def fit_regions(regions: Sequence[Region], faces: Sequence[Area], orientation: int) -> Fit:
@@ -121,9 +123,13 @@ def fit_regions(regions: Sequence[Region], faces: Sequence[Area], orientation: i
     best = standard
     for read, least in readings:
         other = _fit([standard.areas[i] if i in exact else area for i, area in enumerate(read)], faces, least)
-        fits_most = 2 * len(other.faces) > len(areas) + len(exact)
-        if fits_most and other.score - len(exact) > CLEARLY_BETTER * (best.score - len(exact)):
+        if 2 * len(other.faces) <= len(areas) + len(exact):
+            continue
+        theirs, ours = other.score - len(exact), best.score - len(exact)
+        if theirs > CLEARLY_BETTER * ours:
             best = other
+        elif theirs >= AS_GOOD * ours and any(other.faces.get(i, j) != j for i, j in best.faces.items()):
+            best = best._replace(is_certain=False)
     return best
 
 

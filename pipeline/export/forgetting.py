@@ -7,6 +7,7 @@ from pathlib import Path
 
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.export import sidecar_files
+from facekin.pipeline.export.file_names import safe_name
 from facekin.pipeline.export.made_files import can_go, kept_warning, our_files
 from facekin.pipeline.export.outcome import SkippedError
 from facekin.pipeline.export.sidecar_edit import FaceState, SidecarEdit
@@ -27,6 +28,8 @@ class Traces:
 
     library: Library
     faces: set[int]
+    names: set[str]
+    """The person's name, which a slip may also have put on other faces."""
     sidecars: dict[str, ExportedPhoto] = field(default_factory=dict)
     exported: list[Path] = field(default_factory=list)
     """The person's folders and archives."""
@@ -83,7 +86,7 @@ class Traces:
         packet, before = found[0], found[0].to_bytes()
         states = [FaceState("", record_for(self._records[f.id], path), self._tags[f.id]) for f in photo.faces]
         positions = [position for position, face in enumerate(photo.faces) if face.id in self.faces]
-        SidecarEdit(packet, photo, states).erase(positions)
+        SidecarEdit(packet, photo, states).erase(positions, self.names)
         if (content := packet.to_bytes()) == before:
             return None
         can_compare = packet.is_ours and Path(photo.file.path).is_file() and not Path(path).is_symlink()
@@ -94,7 +97,7 @@ class Traces:
     def sidecars_of(self, photo: ExportedPhoto, folders: sidecar_files.Folders) -> Iterator[str]:
         """The sidecars beside the photo, and any others that facekin wrote for its faces."""
         folder, name = os.path.split(photo.file.path)
-        if any(self._tags[face.id] for face in photo.faces if face.id in self.faces):
+        if any(self._tags[face.id] for face in photo.faces):
             if not Path(folder).is_dir():
                 self.problems.append(f"Cannot reach {folder}, where sidecars may hold the name.")
             yield from (str(Path(folder, each)) for each in folders.sidecars(folder).to_read(name))
@@ -120,8 +123,10 @@ class Traces:
 
 def find_traces(library: Library, faces: Collection[int]) -> Traces:
     """What facekin has written about these faces, and exported for the people who have no others."""
-    traces, folders = Traces(library, exports.with_versions(library, faces)), sidecar_files.Folders()
-    for photo in exports.photos_with_tags(library, faces):
+    people, folders = exports.people_within(library, faces), sidecar_files.Folders()
+    names = {name for name in people.values() if name}
+    traces = Traces(library, exports.with_versions(library, faces), names)
+    for photo in exports.photos_with_tags(library, [*faces, *xmp_names.faces_tagged(library, names)]):
         for path in dict.fromkeys(traces.sidecars_of(photo, folders)):
             try:
                 if path not in traces.sidecars and traces.cleared(path, photo) is not None:
@@ -129,10 +134,11 @@ def find_traces(library: Library, faces: Collection[int]) -> Traces:
             except SkippedError as error:
                 traces.problems.append(str(error))
     traces.problems = list(dict.fromkeys(traces.problems))
-    people = exports.people_within(library, faces)
+    labels = {safe_name(name) + ending for name in names for ending in ("", ".zip")}
     digests = {digest.hex() for digest in exports.digests_with(library, traces.faces)}
     for place, person in file_tags.exported_people(library).items():
-        if person in people or (people and person is None and _shows_mostly(place, digests)):
+        is_merged_in = people and person is None and _shows_mostly(place, digests)
+        if person in people or place.name in labels or is_merged_in:
             traces.exported.append(place)
     return traces
 

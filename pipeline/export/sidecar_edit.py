@@ -42,6 +42,7 @@ class SidecarEdit:
         self._all = mwg + microsoft
         self._mwg, self._microsoft = self._by_face(mwg), self._by_face(microsoft)
         self._stale = [each for each in mwg if each not in self._mwg.values()]
+        """The regions that fit no face, such as those from before a crop."""
         self.kept: list[tuple[str, str]] = []
         """For each change by another program that was left standing: what was done, and why."""
 
@@ -51,7 +52,8 @@ class SidecarEdit:
         places = self._places()
         new = []
         for face, state in states.items():
-            self._remove_our_regions(face, only_stale=bool(state.wanted))
+            ours = [name for name in state.tags if state.is_ours(name)]
+            self._remove_regions(self._stale + ([] if state.wanted else self._regions_of(face)), ours)
             for marked in self._regions_of(face) if state.wanted else ():
                 if tag_name(marked.region.name) != state.wanted:
                     marked.rename(state.wanted)
@@ -80,17 +82,18 @@ class SidecarEdit:
                 records[face] = FileTag(self._name_of(face))
         return records
 
-    def erase(self, faces: Collection[int]) -> None:
-        """Removes all that facekin wrote about the faces at these positions."""
+    def erase(self, faces: Collection[int], names: Collection[str]) -> None:
+        """Removes all that facekin wrote for the faces at these positions, and these names from any face."""
         places: defaultdict[str, int] = defaultdict(int)
-        for face in faces:
-            state = self._states[face]
-            places[state.record.written or ""] |= state.record.places
-            # In a sidecar that only facekin has saved, even what it copied from the photo is its writing.
-            for name in state.tags if self._packet.is_ours else ():
-                places[name] |= ALL_LISTS
-            self._remove_our_regions(face, copied=self._packet.is_ours)
-        self._remove_our_keywords(places, but=())
+        for face, state in enumerate(self._states):
+            for name in {*state.tags, state.record.written or ""}:
+                if name and (face in faces or name in names):
+                    # In a sidecar that only facekin has saved, even what it copied from the photo is its own.
+                    if self._packet.is_ours or state.is_ours(name):
+                        self._remove_regions(self._stale + self._regions_of(face), [name])
+                    places[name] |= state.record.places if state.record.written == name else 0
+                    places[name] |= ALL_LISTS if self._packet.is_ours else 0
+        self._remove_our_keywords(places, but=self._names_present() - {*names})
 
     def _by_face(self, regions: Sequence[Marked]) -> dict[int, Marked]:
         if not regions:
@@ -134,12 +137,10 @@ class SidecarEdit:
             self.kept.append((f"Kept the name {theirs}", f"it is newer than your choice of {wanted}"))
         return True
 
-    def _remove_our_regions(self, face: int, *, only_stale: bool = False, copied: bool = False) -> None:
-        """Removes the regions that facekin wrote for the face, with those that a crop has left behind."""
-        state = self._states[face]
-        for marked in self._stale + ([] if only_stale else self._regions_of(face)):
-            name = tag_name(marked.region.name)
-            if state.is_ours(name) or (copied and name in state.tags):
+    @staticmethod
+    def _remove_regions(regions: Sequence[Marked], names: Collection[str]) -> None:
+        for marked in regions:
+            if tag_name(marked.region.name) in names:
                 marked.remove()
 
     def _remove_our_keywords(self, places: Mapping[str, int], but: Collection[str]) -> None:

@@ -96,11 +96,13 @@ def offer_names(
     """Queues the names for a photo at `path`. `embedded` are its own, or None if it was not read."""
     own = [] if embedded is None else [Source(path, EMBEDDED_RANK, mtime_ns / 1e9, embedded)]
     for group in (sources, own):
-        if group:
-            names = _usable(library, (name for source in group for name in source.tags.names))
-            photo_tags.set_photo_tags(library, photo.id, filter(None, names), embedded=group is own)
+        boxless = [name for source in group for name in source.tags.names]
         for source in group:
-            _offer_regions(library, photo, source)
+            if not _offer_regions(library, photo, source):
+                boxless += [region.name for region in source.tags.regions]
+        if group:
+            names = filter(None, _usable(library, boxless))
+            photo_tags.set_photo_tags(library, photo.id, names, embedded=group is own)
 
 
 def _usable(library: Library, names: Iterable[str]) -> list[str]:
@@ -109,14 +111,19 @@ def _usable(library: Library, names: Iterable[str]) -> list[str]:
     return [name if name and not photo_tags.is_forgotten_name(library, name) else "" for name in spelt]
 
 
-def _offer_regions(library: Library, photo: StoredPhoto, source: Source) -> None:
-    """Queues each region's name for the face under it, or the region for a closer look."""
+def _offer_regions(library: Library, photo: StoredPhoto, source: Source) -> bool:
+    """Queues each region's name for the face under it, or the region for a closer look.
+
+    Returns False, with nothing queued, if the regions fit the faces in two ways.
+    """
     regions, before = source.tags.regions, file_tags.names_in_file(library, photo.id, source.path)
     if not (regions or before):
-        return
+        return True
     faces, size = faces_of(library, photo.id), (photo.width, photo.height)
     detected = [Area.of_box(face.box, *size) for face in faces]
     fit = fit_regions(regions, detected, photo.orientation)
+    if not fit.is_certain:
+        return False
     names = _usable(library, (region.name for region in regions))
     rank = bytes([source.rank]) + os.fsencode(source.path)
     now = {faces[face].id: names[region] for region, face in fit.faces.items()}
@@ -139,6 +146,7 @@ def _offer_regions(library: Library, photo: StoredPhoto, source: Source) -> None
                 xmp_names.seek(library, photo.id, Sought(inside, name, rank))
             else:
                 xmp_names.note_faceless(library, photo.id, name)
+    return True
 
 
 def is_vacant(area: Area, faces: Sequence[Area]) -> bool:

@@ -44,8 +44,8 @@ Entry = tuple["Element", Levels]
 
 
 def as_level(name: str) -> str:
-    """The name as one level of a keyword, which can hold no separator."""
-    return xml.xml_text(name).replace("/", "-").replace("|", "-")
+    """The name as one level of a keyword, with a backslash for each separator, as in digiKam."""
+    return xml.xml_text(name).replace("/", "\\").replace("|", "\\")
 
 
 class Keywords:

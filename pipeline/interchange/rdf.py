@@ -86,7 +86,7 @@ def remove_property(rdf: "Element", name: str) -> None:
 
 
 def add_properties(rdf: "Element", text: str) -> "Element":
-    """Adds the properties in `text`, which may use the prefixes of `NAMESPACES`. Returns their description."""
+    """Adds the properties in `text`, with prefixes from `NAMESPACES`, and returns their description."""
     return add_description(rdf, copy(_description(text)))
 
 

@@ -112,11 +112,11 @@ def with_versions(library: Library, faces: Collection[int]) -> set[int]:
     return {*faces, *library.column(f"SELECT id FROM faces WHERE same_as {IN_LIST}", listed(faces))}
 
 
-def people_within(library: Library, faces: Collection[int]) -> set[int]:
-    """The people who have no other faces than these."""
-    query = f"""SELECT person FROM members JOIN people ON id = person WHERE face {IN_LIST}
+def people_within(library: Library, faces: Collection[int]) -> dict[int, str | None]:
+    """The id and name of each person who has no other faces than these."""
+    query = f"""SELECT person, name FROM members JOIN people ON id = person WHERE face {IN_LIST}
         GROUP BY person HAVING count(*) >= people.faces"""
-    return set(library.column(query, listed(faces)))
+    return dict(library.db.execute(query, (listed(faces),)))
 
 
 def digests_with(library: Library, faces: Collection[int]) -> set[bytes]:

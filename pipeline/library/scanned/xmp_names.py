@@ -86,6 +86,11 @@ def names_of(library: Library, face: int) -> list[str]:
     return library.column(query, face)
 
 
+def faces_tagged(library: Library, names: Iterable[str]) -> list[int]:
+    """The faces that have a tag with one of these names."""
+    return [face for name in names for face in library.column("SELECT face FROM tags WHERE name = ?", name)]
+
+
 def offer_tags(library: Library, names: Mapping[int, str], rank: bytes) -> None:
     """Queues names, by face, for import. One that the face has had before counts only as a correction."""
     library.db.executemany(

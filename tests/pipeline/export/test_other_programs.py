@@ -183,6 +183,17 @@ def test_forget_clears_only_what_facekin_wrote_even_after_a_move(album, xmp):
     assert ("People/Bo" in moved.read_text(), "PersonInImage" in moved.read_text()) == (True, False)
 
 
+def test_forget_clears_a_name_that_a_slip_put_on_somebody_else(album, xmp):
+    album.run("export", "xmp")
+    album.run("export", "folders", "--out", out := album.folder / "out")
+    album.run("name", "Ann", "Bo")
+    album.give_name("Ann", album.faces("a.jpg")[1])
+    album.run("forget", "Ann", "--yes")
+    assert (xmp.exists(), tree(out)) == (False, {})
+    album.run("export", "xmp")
+    assert names_in(xmp) == ["Bo"]
+
+
 def test_forget_lists_and_then_clears_the_exported_folders(album, xmp, monkeypatch):
     album.give_name("Bo", album.faces("a.jpg")[1])
     out = album.folder / "out"

@@ -65,6 +65,12 @@ def test_the_standard_reading_stands_unless_another_fits_most_regions_clearly_be
     assert fitted([FACES[0], Area(0.9, 0.9, 0.1, 0.1)], 6) == {}
 
 
+def test_a_couple_that_fits_both_ways_round_is_uncertain():
+    couple = [Area(0.25, 0.5, 0.1, 0.1), Area(0.75, 0.5, 0.1, 0.1)]
+    regions = [Region("A", face._replace(w=0.12)) for face in couple]
+    assert [fit_regions(regions, couple, orientation).is_certain for orientation in (1, 3)] == [True, False]
+
+
 def test_our_own_region_beside_one_in_another_frame():
     assert fitted([FACES[0].stored(6), FACES[1]._replace(w=0.14)], 6) == {0: 0, 1: 1}
 
