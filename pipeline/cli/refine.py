@@ -71,6 +71,7 @@ def refine(
     from facekin.pipeline.tables.write import check_table_path, refuse_overwriting, write_table
     from refine.tables.grouping import group_with_names
     from refine.tables.known import spread_names
+    from refine.tables.table import listed
 
     one_at_most(base=base, base_column=base_column, base_labels=base_labels)
     settings = with_options(
@@ -95,7 +96,10 @@ def refine(
 
     with threadpool_limits(workers):
         grouping, known = group_with_names(read.faces, names, apart, settings, start)
-    face_names = names.text(spread_names(grouping.labels, known.name)) if name_column or read.people else None
+    name_codes = spread_names(grouping.labels, known.name)
+    if unclear := names.given_to_nobody(name_codes):
+        note(f"The photos' tags do not make clear who these are: {listed(unclear)}.")
+    face_names = names.text(name_codes) if name_column or read.people else None
     write_table(people_table(read.table, grouping, face_names), out)
     if suggestions:
         write_table(suggestions_table(grouping), suggestions)

@@ -30,6 +30,10 @@ class Names:
         """The names for `codes`, missing for -1."""
         return pd.array(self.spelt, "string").take(codes, allow_fill=True)
 
+    def given_to_nobody(self, codes: Ints) -> list[str]:
+        """The names that are not among `codes`."""
+        return [self.spelt[code] for code in np.setdiff1d(np.arange(len(self.spelt)), codes)]
+
 
 def cluster_codes(column: Column) -> Ints:
     """A code for each distinct label, shape (n,); -1 for noise, which is a negative number or no name."""

@@ -232,3 +232,11 @@ def test_names_for_each_photo_find_their_faces(facekin, suffix):
     assert set(names.dropna()) == set(main_people)
     assert (names == table.person)[names.notna()].mean() > 0.97
     assert (names == table.person)[table.person.isin(main_people)].mean() > 0.7
+
+
+def test_two_names_that_are_always_together_are_reported_and_not_guessed(trios, tmp_path, capsys):
+    trios(photo=list("abcabcdef"), people=["Al; Bo"] * 6 + [""] * 3)
+    with pytest.raises(SystemExit):
+        main(["refine", str(tmp_path / "t.csv"), "--out", str(tmp_path / "o.csv")])
+    assert "do not make clear who these are: Al, Bo." in capsys.readouterr().err
+    assert pd.read_csv(tmp_path / "o.csv").person_name.isna().all()
