@@ -59,24 +59,30 @@ class Stopwatch:
 
     def time(self, step: str, action, shown: str, images: str = FACES) -> None:
         """`action` is a key or a function, and `shown` selects an element that it makes."""
-        self.page.evaluate("(given) => arm(...given)", [shown, images])
+        self.settle()
+        self.page.evaluate("(selectors) => arm(...selectors)", [shown, images])
         if isinstance(action, str):
             self.page.keyboard.press(action)
         else:
             action()
         self.record(step)
 
+    def settle(self) -> None:
+        """Waits until the page takes a repeated gesture again."""
+        self.page.wait_for_selector("body:not([data-settling])")
+
     def record(self, step: str) -> None:
         self.times[step].append(self.page.wait_for_function("() => window.times").json_value())
         if (refusal := self.page.locator(".toast.failed")).count():
             raise RuntimeError(f"{step}: {refusal.inner_text()}")
+        self.settle()
 
     def go(self, step: str, address: str, shown: str, images: str = FACES) -> None:
         script = "(hash) => { watch(performance.now()); location.hash = hash }"
         self.time(step, lambda: self.page.evaluate(script, f"#/{address}"), shown, images)
 
     def type(self, text: str) -> None:
-        self.page.get_by_role("combobox").fill(text)
+        self.page.locator("[role=combobox]").fill(text)
         self.page.wait_for_selector(".option[aria-selected=true]")
 
 
@@ -90,8 +96,14 @@ def people_screen(watch: Stopwatch, url: str, turn: int) -> None:
     watch.type(f"Name {turn}")
     watch.time("Name", "Enter", ".tile")
     tiles.nth(10).press("Shift+ArrowRight")
+    # These two may share photos, and the question about that is not part of the time.
+    page.route(
+        "**/api/merge", lambda route: route.continue_(post_data=route.request.post_data_json | {"sure": True})
+    )
     watch.time("Merge two people", "m", ".tile")
+    page.unroute("**/api/merge")
     watch.time("Undo", "u", ".tile")
+    watch.time("Redo", "r", ".tile")
     tiles.nth(20).focus()
     watch.time("Ignore", "i", ".tile")
     page.keyboard.press("/")
@@ -112,10 +124,20 @@ def person_screen(watch: Stopwatch, largest: int, other: int) -> None:
     watch.time("Split", "s", ".profile")
 
 
-def suggestions_screen(watch: Stopwatch) -> None:
-    watch.time("Suggestions", "2", ".question")
-    for step, key in [("Yes", "y"), ("No", "n"), ("Skip", "s"), ("Back", "b")]:
-        watch.time(f"Suggestion: {step.lower()}", key, ".question")
+def guide_screen(watch: Stopwatch, turn: int) -> None:
+    page = watch.page
+    page.reload()
+    page.wait_for_selector(".profile")
+    watch.time("Guide: who is this?", "2", ".question")
+    watch.type(f"Guided {turn}")
+    watch.time("Guide: name", "Enter", ".question")
+    watch.time("Guide: first question", page.get_by_role("button", name="Stop naming").click, ".question")
+    for _ in range(3):
+        kind = page.locator(".question").get_attribute("data-kind")
+        watch.time("Guide: confirm a grid" if kind == "grid" else "Guide: yes to a pair", "y", ".question")
+    watch.time("Guide: skip", "s", ".question")
+    watch.time("Guide: back", "b", ".question")
+    watch.time("Guide: back, undoing an answer", "b", ".question")
 
 
 def photo_screens(watch: Stopwatch, together: str, query: Path, turn: int) -> None:
@@ -123,8 +145,9 @@ def photo_screens(watch: Stopwatch, together: str, query: Path, turn: int) -> No
     watch.go(
         "Photos of two people between dates",
         f"photos?with={together}&from=1990&to=2090",
-        ".filters + div > *",
+        ".filters ~ div > *",
     )
+    watch.go("Photos of two people and nobody else", f"photos?with={together}&only=1", ".filters ~ div > *")
     watch.time("History", "5", ".decisions")
     # Each turn shows photos that no earlier one has put in the server's cache.
     year = f"photos?from={1950 + turn}&to={1950 + turn}"
@@ -134,6 +157,7 @@ def photo_screens(watch: Stopwatch, together: str, query: Path, turn: int) -> No
     watch.time("A whole 12 MP photo", "Enter", ".picture")
     with page.expect_response("**/api/warm"):
         page.keyboard.press("a")
+    watch.settle()
     page.keyboard.press("Enter")
     watch.type("")
     watch.time("Mark a missed face", "Enter", ".present")
@@ -174,16 +198,16 @@ def main() -> None:
     parser.add_argument("--table", type=Path, help="a face table to build the library from")
     parser.add_argument("--library", type=Path, help="a library to copy instead")
     parser.add_argument("--repeats", type=int, default=5, choices=range(1, 10))
-    given = parser.parse_args()
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         root = Path(scratch)
         folder = root / "library"
-        if given.library:
-            shutil.copytree(given.library, folder)
-        photos = write_photos(root / "large", given.repeats)
+        if options.library:
+            shutil.copytree(options.library, folder)
+        photos = write_photos(root / "large", options.repeats)
         with Library(folder, create=True) as library:
-            if not given.library:
-                add_table(library, big_table(given.faces, root, given.table), root / "photos")
+            if not options.library:
+                add_table(library, big_table(options.faces, root, options.table), root / "photos")
             timed("scan", root / "large", "--library", folder)
             fit_clothing(library)
             regroup(library)
@@ -196,13 +220,15 @@ def main() -> None:
             page.set_default_timeout(120_000)
             page.add_init_script(STOPWATCH + f"arm('.tile', '{FACES}'); watch(0);")
             watch = Stopwatch(page)
-            for turn in range(given.repeats):
+            for turn in range(options.repeats):
                 people_screen(watch, url, turn)
                 person_screen(watch, largest.id, other.id)
-                suggestions_screen(watch)
+                guide_screen(watch, turn)
                 photo_screens(watch, f"{largest.id},{other.id}", photos[turn], turn)
 
-    print(f"{faces:,} faces, the largest person {largest.faces:,}; milliseconds over {given.repeats} turns\n")
+    print(
+        f"{faces:,} faces, the largest person {largest.faces:,}; milliseconds over {options.repeats} turns\n"
+    )
     print(markdown.heading(["Step", "Median", "Worst", "Slowest request, median", f"Within {TARGET_MS}"]))
     for step, times in watch.times.items():
         whole, request = zip(*times, strict=True)

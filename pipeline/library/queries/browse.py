@@ -167,9 +167,9 @@ def overlapping_face(library: Library, photo: int, box: Sequence[float]) -> int 
 
 
 def embedded_faces(library: Library, person: int) -> list[tuple[int, int, bytes]]:
-    """A person's faces, photos and embeddings, less any that wait for a change of model to reach them."""
+    """A person's faces, photos (-1 for a video) and embeddings, less any made by another face model."""
     source = f"{_MEMBERS} CROSS JOIN vectors USING (face) WHERE person = ? AND face_model = ?"
-    query = f"SELECT face, members.photo, embedding FROM {source}"
+    query = f"SELECT face, iif(duration IS NULL, members.photo, -1), embedding FROM {source}"
     return library.db.execute(query, (person, library.get("face_model"))).fetchall()
 
 
