@@ -104,7 +104,7 @@ def run_album(data: Path, album: str, work: Path, sources: list[str], options: l
     if not scanned.exists():
         shutil.copytree(data / "films" / album, photos, copy_function=shutil.copyfile, dirs_exist_ok=True)
         photos.chmod(0o755)
-        timed("scan", photos, "--library", scanned)
+        timed("run", photos, "--library", scanned)
     results = []
     for source in sources:
         for old in (library, photos.parent / "portraits"):

@@ -22,7 +22,8 @@ def find_namesake(embedding: Floats, photo: Ints, tagged: Mask) -> tuple[Ints, I
     """
     if len(embedding) < 2 * LEAST_FACES:
         return None
-    sides = propose_split(embedding, photo)
+    split = propose_split(embedding, photo)
+    sides = split.larger, split.smaller
     if not all(len(side) >= LEAST_FACES and tagged[side].any() for side in sides):
         return None
     one, other = (unit_rows(embedding[side[:: -(-len(side) // SAMPLE)]]) for side in sides)
