@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.library import migrations
@@ -21,7 +21,6 @@ Job = Literal["create", "scan", "group", "backup"]
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Tests membership of a list of any length, passed through `listed`."""
 
-_OWN_FILES = (".*", *(f"{job}.lock" for job in get_args(Job)), f"{DATABASE}*", "backups", "search")
 _DAMAGED = (
     f"it is damaged. Move {DATABASE} out of that folder and scan your photos again. Then `facekin restore` "
     "brings back your decisions, from your own backup or from one in the library's `backups` folder"
@@ -220,6 +219,8 @@ def _make_private(folder: Path) -> None:
     if folder.is_file():
         raise UserError(f"{folder} is a file; --library takes a folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not all(any(map(path.match, _OWN_FILES)) for path in folder.iterdir()):
+    others = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    # The lock shows that the folder was a library, whose damaged database has been moved away.
+    if others and not (folder / "create.lock").exists():
         raise UserError(f"{folder} holds other files; give --library a new or empty folder")
     folder.chmod(0o700)

@@ -97,7 +97,7 @@ def set_born(library: Library, person: int, born: date | None) -> Decision:
     """
     if born and born > date.today():
         raise UsageError(f"{born} is in the future")
-    day = born and born.isoformat()
+    day = born.isoformat() if born else None
     with library.writing():
         who = get_person(library, person)
         if not (day or who.born):

@@ -53,7 +53,8 @@ def release_followers(library: Library, decision: int, holds: LaterHolds) -> lis
 def _joined_since(library: Library, route: Sequence[tuple[int, int]]) -> tuple[list[int], list[int]]:
     """The faces at the route's end that a grouping added somewhere along it, and the other faces there."""
     since = dict(reversed(route))
-    joined, others = [], []
+    joined: list[int] = []
+    others: list[int] = []
     for face, first, was, picked in library.db.execute(
         f"""SELECT members.face, min(logged.decision), was, sum(picked)
         FROM members CROSS JOIN photos ON photos.id = photo LEFT JOIN decided_faces AS logged

@@ -98,4 +98,7 @@ def _replacing(library: Library, decision: int) -> list[Decision]:
 
 def _decisions(library: Library, condition: str, *parameters: object) -> list[Decision]:
     query = f"SELECT id, kind, text, made_at, undone NOT NULL FROM decisions WHERE {condition}"
-    return [Decision(*row, undone=bool(undone)) for *row, undone in library.db.execute(query, parameters)]
+    rows = library.db.execute(query, parameters)
+    return [
+        Decision(id_, kind, text, made_at, undone=bool(undone)) for id_, kind, text, made_at, undone in rows
+    ]

@@ -12,6 +12,8 @@ from benchmarks.libraries import add_table
 from facekin.pipeline.cli import main
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
+from facekin.pipeline.library.decisions.answers import answer
+from facekin.pipeline.library.people import Person, faces_of
 
 CAST = {"a": 10, "b": 8, "c": 6, "d": 5, "e": 4}
 """Grouped, these are persons 1 to 5."""
@@ -50,9 +52,15 @@ class Album:
     def name(self, key):
         return self.library.value("SELECT name FROM people WHERE id = ?", self.person(key))
 
+    def answer(self, a, b, same):
+        """Answers "Same person?" about two whole people."""
+        other = [faces_of(self.library, b)]
+        return answer(self.library, faces_of(self.library, a), other if same else [], [] if same else other)
+
     def state(self):
         """Everything that a user can see of who is who."""
-        people = self.library.db.execute("SELECT * FROM people WHERE faces > 0 ORDER BY id").fetchall()
+        query = f"SELECT {', '.join(Person._fields)} FROM people WHERE faces > 0 ORDER BY id"
+        people = self.library.db.execute(query).fetchall()
         faces = self.library.db.execute("SELECT face, person, confidence, verdict FROM members").fetchall()
         return people, faces
 

@@ -12,11 +12,11 @@ from facekin.pipeline.backup.file import read_backup, write_backup
 from facekin.pipeline.backup.restore import restore
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.grouping.regroup import regroup
-from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions import actions, answers
 from facekin.pipeline.library.decisions.history import recent, redo, undo
 from facekin.pipeline.library.decisions.imported import import_names
 from facekin.pipeline.library.decisions.saving import collect_backup
-from facekin.pipeline.library.grouping.suggestions import people_kept_apart
+from facekin.pipeline.library.people import faces_of
 
 KEY = st.sampled_from([f"{who}{number}" for who in "abcde" for number in range(4)])
 KINDS = [
@@ -32,6 +32,7 @@ KINDS = [
     "import",
     "born",
     "cover",
+    "grid",
 ]
 ACTION = st.tuples(
     st.sampled_from(KINDS), KEY, KEY, st.lists(KEY, min_size=1, max_size=4), st.sampled_from("XYZ")
@@ -61,7 +62,8 @@ def act(album, kind, first, second, keys, name):
         "reject": lambda: actions.reject_faces(library, faces),
         "ignore": lambda: actions.ignore_people(library, [one]),
         "unignore": lambda: actions.ignore_people(library, [one], False),
-        "no": lambda: actions.answer(library, one, other, False),
+        "no": lambda: album.answer(one, other, False),
+        "grid": lambda: answers.answer(library, faces_of(library, one), [faces[:1]], [faces[1:]], keep=one),
         "import": lambda: import_names(library, dict.fromkeys(faces, name), "a file"),
         "born": lambda: actions.set_born(library, one, date(2020, 1 + 3 * "XYZ".index(name), 1)),
         "cover": lambda: actions.set_cover(library, one, album.faces[first]),
@@ -72,7 +74,7 @@ def act(album, kind, first, second, keys, name):
 
 def check_consistent(album):
     people, faces = album.state()
-    assert {row[0]: row[4] for row in people} == Counter(row[1] for row in faces if row[1])
+    assert {row[0]: row[3] for row in people} == Counter(row[1] for row in faces if row[1])
     names = [row[1] for row in people if row[1]]
     assert len(names) == len(set(names))
 
@@ -195,7 +197,7 @@ def test_whatever_came_after_a_merge_each_face_returns_to_its_own_name(copy_albu
                     actions.name_person(library, album.person("c0"), "Ann C")
                     actions.merge_people(library, [album.person("c0"), merged])
                 elif step == "answer":
-                    actions.answer(library, merged, album.person("d0"), same=False)
+                    album.answer(merged, album.person("d0"), same=False)
                 else:
                     add_photos(album, step)
         name = album.name("a0")
@@ -236,6 +238,10 @@ def test_a_grouping_keeps_every_decision(copy_album, monkeypatch, extent, rounds
             assert all(person[a] is None or person[a] != person[b] for a, b in apart)
 
 
+def kept_apart(album):
+    return album.library.db.execute("SELECT DISTINCT a, b FROM apart ORDER BY a, b").fetchall()
+
+
 @quick(25)
 @given(ACTIONS)
 def test_a_backup_gives_another_library_the_same_decisions(copy_album, steps):
@@ -246,5 +252,5 @@ def test_a_backup_gives_another_library_the_same_decisions(copy_album, steps):
         restore(new.library, read_backup(path))
         check_consistent(new)
         assert decided(new) == decided(old)
-        assert len(people_kept_apart(new.library)) == len(people_kept_apart(old.library))
+        assert kept_apart(new) == kept_apart(old)
         assert restore(new.library, read_backup(path)).decision is None

@@ -29,7 +29,10 @@ def suggest(album, *pairs):
 
 
 def asked(album):
-    return [(each.a, each.b) for each in open_suggestions(album.library)]
+    return [
+        tuple(sorted((each.subject.person, each.candidate.person)))
+        for each in open_suggestions(album.library)
+    ]
 
 
 def test_the_largest_person_is_number_one(album):
@@ -114,7 +117,6 @@ def test_a_name_in_use_points_to_its_holder(album):
         (actions.split_off, ([],), "no face was chosen"),
         (actions.reject_faces, ([999],), "no face 999"),
         (actions.ignore_people, ([1], False), "not ignored"),
-        (actions.answer, (1, 1, False), "already one person"),
         (undo, (), "nothing to undo"),
         (undo, (7,), "no decision 7"),
     ],
@@ -129,10 +131,10 @@ def test_a_refused_action_changes_nothing(album, action, arguments, message):
 def test_an_answered_question_is_not_asked_again_through_other_faces_or_after_a_merge(album):
     suggest(album, ("a0", "b0"), ("b1", "a1"), ("a2", "c0"), ("d0", "e0"))
     assert asked(album) == [(1, 2), (1, 3), (4, 5)]
-    no = actions.answer(album.library, 1, 2, same=False)
+    no = album.answer(1, 2, same=False)
     assert asked(album) == [(1, 3), (4, 5)]
     actions.merge_people(album.library, [3, 2])
-    actions.answer(album.library, 4, 5, same=True)
+    album.answer(4, 5, same=True)
     assert asked(album) == []
     undo(album.library, no.id)
     assert asked(album) == [(1, 3)]
@@ -183,7 +185,7 @@ def test_undoing_an_old_move_returns_the_face_to_where_its_person_has_gone(album
 
 
 def test_a_name_still_covers_every_face_when_an_earlier_answer_is_undone(album):
-    no = actions.answer(album.library, 1, 2, same=False)
+    no = album.answer(1, 2, same=False)
     actions.name_person(album.library, 1, "Ann")
     undo(album.library, no.id)
     assert album.library.column("SELECT decided_person FROM members WHERE decision") == [1] * 10

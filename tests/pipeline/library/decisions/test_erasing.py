@@ -29,7 +29,7 @@ def test_a_forgotten_person_leaves_no_trace_on_disk(album, facekin):
     actions.name_person(library, 2, "Secondname")
     actions.name_person(library, 3, "Aliasname")
     actions.merge_people(library, [2, 3])
-    actions.answer(library, 1, 2, same=False)
+    album.answer(1, 2, same=False)
     library.search_folder.mkdir()
     secrets = [*traces(album, "b0", "b7", "c3"), b"irstname", b"econdname", b"liasname"]
     library.close()
