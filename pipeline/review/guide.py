@@ -13,7 +13,7 @@ from facekin.pipeline.library.grouping.suggestions import (
     open_suggestions,
     vouched_for,
 )
-from facekin.pipeline.library.people import list_people
+from facekin.pipeline.library.people import get_person, list_people
 from facekin.pipeline.library.queries import browse
 from facekin.pipeline.review.splitting import propose_halves
 
@@ -24,10 +24,12 @@ LEAST_WIDTH = 16
 """Pixels. Most narrower faces cannot be told even with the whole photo in view."""
 LARGEST_PEOPLE = 12
 """How many people are offered for naming, and searched for a second person when nothing else is left."""
-CONSIDERED = 2500
-"""Suggestions, and as many doubtful faces: a hundred screens' worth, which is quick to rank."""
+CONSIDERED = 1500
+"""Suggestions, and as many doubtful faces: sixty screens' worth, which is quick to rank."""
 LITTLE_GAIN, LITTLE_SHARE = 1.0, 1e-4
 """A screen is hardly worth its time below this many faces put right, or this share of the library's."""
+HALVES_SAMPLE = 200
+"""Faces. A larger person is cut in full only if so many of them look like two people."""
 TWO_PEOPLE = 0.45
 """The likeness of two halves below which they may be two people. One person's profiles are mostly above."""
 
@@ -91,6 +93,7 @@ def ranked_screens(library: Library, skipped: Collection[Key] = ()) -> list[Scre
 
 
 def worthwhile(library: Library, screens: list[Screen]) -> list[Screen]:
+    """The screens that gain enough to be worth their time."""
     least = max(LITTLE_GAIN, LITTLE_SHARE * browse.face_count(library))
     return [screen for screen in screens if screen.gain >= least]
 
@@ -110,15 +113,20 @@ def next_screen(library: Library, skipped: Collection[Key] = ()) -> tuple[Screen
 
 
 def _halves(library: Library, person: int) -> Screen | None:
-    halves = propose_halves(library, person)
-    if halves is None or halves.likeness >= TWO_PEOPLE:
-        return None
+    """The question whether a person is two, if their best cut leaves sides that are large and unlike."""
+    step = 1 + get_person(library, person).faces // HALVES_SAMPLE
+    for each in sorted({step, 1}, reverse=True):
+        halves = propose_halves(library, person, each)
+        if halves is None or halves.likeness >= TWO_PEOPLE or len(halves.leaving) * each < LARGE_GROUP / 2:
+            return None
+    assert halves
     a, b = len(halves.staying), len(halves.leaving)
-    if min(a, b) < LARGE_GROUP / 2 or vouched_for(library, halves.leaving):
+    if a < LARGE_GROUP / 2 or vouched_for(library, halves.leaving):
         return None
     gain = (TWO_PEOPLE - max(halves.likeness, 0)) * 2 * a * b / (a + b)
     return Screen("halves", person, gain, halves=(halves.staying, halves.leaving))
 
 
 def _merge_gain(one: Side, other: Side) -> float:
+    """What a right merge adds to B-cubed recall, summed over faces."""
     return 2 * one.faces * other.faces / (one.faces + other.faces)

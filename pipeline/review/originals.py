@@ -47,7 +47,7 @@ def reachable_files(library: Library, photo: int) -> list[Path]:
 
 
 def original(library: Library, photo: int) -> bytes:
-    """The very bytes that were scanned: boxes would be wrong on any others, and those may be private."""
+    """A photo's bytes, only if they are those scanned: a file that replaced it may be private."""
     digest = browse.digest(library, photo)
     for path in reachable_files(library, photo):
         with suppress(OSError):

@@ -19,7 +19,7 @@ PRELOADED = ("facekin.features.decoding.decode", "refine.split")
 
 
 def serve(backend: Backend, port: int, browser: bool, ready: Callable[[str], None]) -> None:
-    """`ready` is given the page's address once connections are accepted. Port 0 is any free one."""
+    """Serves until interrupted, calling `ready` with the page's address first. Port 0 is any free one."""
     with closing(backend), _listen(port) as listener:
         guard = Guard(build_app(backend), listener.getsockname()[1])
         config = uvicorn.Config(

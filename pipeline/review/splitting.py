@@ -17,13 +17,13 @@ class Halves(NamedTuple):
     likeness: float
 
 
-def propose_halves(library: Library, person: int) -> Halves | None:
-    """None for a person with fewer than two faces."""
+def propose_halves(library: Library, person: int, step: int = 1) -> Halves | None:
+    """The two sides of a person, or with a `step` of a sample of them. None for fewer than two faces."""
     import numpy as np
 
     from refine.split import propose_split
 
-    faces = browse.embedded_faces(library, person)
+    faces = browse.embedded_faces(library, person, step)
     if len(faces) < 2:
         return None
     ids, photos, packed = zip(*faces, strict=True)

@@ -55,6 +55,7 @@ def split(library: Library, request: RequestValues) -> Row:
 
 
 def photos(library: Library, request: RequestValues) -> Row:
+    """A page of photos, with the filter's people as they are now and the count of `undated` left out."""
     present, absent = (current_people(library, request.numbers(key)) for key in ("with", "without"))
     wanted = photo_filter(
         [who.id for who in present],

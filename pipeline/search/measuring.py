@@ -34,13 +34,15 @@ class _Measure:
 
 
 class Measuring:
+    """Keeps one worker with the networks loaded."""
+
     def __init__(self, configured: FaceModel | None, folder: Path | None) -> None:
         self._configured, self._folder = configured, folder
         self._resident = Resident(SECONDS)
         self._checked: tuple[FaceModel, str] | None = None
 
     def model(self, library: Library) -> FaceModel:
-        """The model that made the library, since no other's embeddings can be compared with it."""
+        """The face model that made the library. Another is refused, as its embeddings cannot be compared."""
         model, stored = chosen_model(library, self._configured, None, self._folder), library.get("face_model")
         if stored and self._checked != (model, stored):
             if model.identity() != stored:

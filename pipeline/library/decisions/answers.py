@@ -122,9 +122,12 @@ def _host(
     person, _ = _majority(subject, places)
     if person is None:
         return None
-    who, names = get_person(library, person), named_as(library, list(places))
-    own, others = (sum(names.get(face) == person for face in faces) for faces in (subject, chain(*different)))
-    if others > own:
+    who = get_person(library, person)
+
+    def bearing_name(faces: Group) -> int:
+        return list(named_as(library, faces).values()).count(person)
+
+    if (others := bearing_name(list(chain(*different)))) and others > bearing_name(subject):
         return None
     asked = sum(place.person == person for place in places.values())
     put_there = any(places[face] == _Place(person, decided=True) for face in subject)

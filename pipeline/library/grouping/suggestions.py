@@ -85,13 +85,8 @@ def vouched_for(library: Library, faces: list[int]) -> bool:
     return bool(library.value(query, listed(faces)))
 
 
-def people_kept_apart(library: Library) -> set[tuple[int, int]]:
-    """Pairs of people, the smaller id first."""
-    return {pair for pair in _kept_apart(library) if pair[0] > 0}
-
-
 def _kept_apart(library: Library) -> set[tuple[int, int]]:
-    """Like `people_kept_apart`, with a face that is nobody's as minus its id."""
+    """The pairs of people that decisions keep apart, smaller first. A face of nobody's is minus its id."""
     query = """SELECT DISTINCT min(first, second), max(first, second) FROM (
             SELECT coalesce(one.person, -a) AS first, coalesce(other.person, -b) AS second FROM apart
             JOIN members AS one ON one.face = a JOIN members AS other ON other.face = b)

@@ -72,7 +72,7 @@ def counts(library: Library) -> Row:
 
 
 def people(library: Library, shelf: Shelf, seen: Seen, text: str, window: Window) -> Row:
-    """From the most faces down; with `text`, those whose name holds it or whose id it is."""
+    """A page of people, largest first; with `text`, those whose name holds it or whose id it is."""
     where, order = f"faces > 0 AND {_SHELVES[shelf]} AND {_SEEN[seen]}", "faces DESC, id"
     if not (wanted := _searchable(text)):
         return _page(library, _PERSON, f"people WHERE {where}", order, window)
@@ -166,11 +166,15 @@ def overlapping_face(library: Library, photo: int, box: Sequence[float]) -> int 
     return face
 
 
-def embedded_faces(library: Library, person: int) -> list[tuple[int, int, bytes]]:
-    """A person's faces, photos (-1 for a video) and embeddings, less any made by another face model."""
+def embedded_faces(library: Library, person: int, step: int = 1) -> list[tuple[int, int, bytes]]:
+    """A person's faces, photos (-1 for a video) and embeddings, less any made by another face model.
+
+    With a `step`, about one face in so many.
+    """
     source = f"{_MEMBERS} CROSS JOIN vectors USING (face) WHERE person = ? AND face_model = ?"
-    query = f"SELECT face, iif(duration IS NULL, members.photo, -1), embedding FROM {source}"
-    return library.db.execute(query, (person, library.get("face_model"))).fetchall()
+    photo = "iif(duration IS NULL, members.photo, -1)"
+    query = f"SELECT face, {photo}, embedding FROM {source} AND members.face % ? = 0"
+    return library.db.execute(query, (person, library.get("face_model"), step)).fetchall()
 
 
 def thumbnails(library: Library, faces: Sequence[int]) -> list[tuple[int, bytes]]:
@@ -179,7 +183,7 @@ def thumbnails(library: Library, faces: Sequence[int]) -> list[tuple[int, bytes]
 
 
 def photos(library: Library, wanted: PhotoFilter, window: Window) -> Row:
-    """Oldest first, and those without a date last."""
+    """A page of the photos and videos that pass a filter, oldest first and the undated last."""
     where, values = on_disk(wanted)
     source, order = f"photos WHERE {where}", "shot_at NULLS LAST, id"
     # A video is shown at a moment with someone who was asked for, or else with anyone.
@@ -226,7 +230,7 @@ def lesser_versions(library: Library, photo: int) -> list[str]:
 
 
 def decisions(library: Library, window: Window) -> Row:
-    """Newest first, each with a face that it is about, and whether it is `undone`."""
+    """A page of decisions, newest first, each with a face that it is about and whether it is `undone`."""
     face = """coalesce(
         (SELECT face FROM decided_faces WHERE decision = decisions.id AND picked
             AND kind IN ('move', 'split', 'mark', 'not_a_face', 'is_a_face', 'cover')),
@@ -243,12 +247,13 @@ def decisions(library: Library, window: Window) -> Row:
 
 
 def _searchable(text: str | None) -> str:
-    """Without case or accents, so that `zoe` finds Zoë."""
+    """The text without case or accents, so that `zoe` finds Zoë."""
     letters = unicodedata.normalize("NFKD", " ".join((text or "").casefold().split()))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _page(library: Library, columns: str, source: str, order: str, window: Window, *values: object) -> Row:
+    """The `items` in a window of a query, and the `total` that it has."""
     items = _rows(
         library, f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT ? OFFSET ?", *values, *window
     )

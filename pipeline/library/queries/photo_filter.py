@@ -60,7 +60,9 @@ def on_disk(wanted: PhotoFilter) -> Condition:
     where, values = matching(wanted)
     found = "SELECT 1 FROM locations WHERE NOT missing AND photo"
     lesser = "SELECT id FROM photos AS version WHERE version.best = photos.id"
-    return f"{where} AND (EXISTS ({found} = photos.id) OR EXISTS ({found} IN ({lesser})))", values
+    # The first test is the quick one, and settles nearly every photo.
+    whole = "photos.id NOT IN (SELECT photo FROM locations WHERE missing AND photo NOT NULL)"
+    return f"{where} AND ({whole} OR EXISTS ({found} = photos.id) OR EXISTS ({found} IN ({lesser})))", values
 
 
 def undated_left_out(library: Library, wanted: PhotoFilter) -> int:
@@ -96,13 +98,14 @@ def matching_files(library: Library, wanted: PhotoFilter) -> list[dict[str, Any]
 def folders_with_photos(library: Library) -> list[str]:
     """The folders that hold scanned photos at any depth, less those above all of them, sorted."""
     paths = library.column("SELECT path FROM locations WHERE photo NOT NULL AND NOT missing")
-    separator = os.sep.encode()
-    direct = {
-        Path(os.fsdecode(stem + separator)) for stem in {path.rpartition(separator)[0] for path in paths}
+    direct = {os.fsdecode(stem) for stem in {path.rpartition(os.sep.encode())[0] for path in paths}} - {""}
+    found, level = set(direct), direct
+    while level := {folder.rpartition(os.sep)[0] for folder in level} - found - {""}:
+        found |= level
+    above_all = {
+        folder for folder in found - direct if all(each.startswith(folder + os.sep) for each in direct)
     }
-    above = [set(folder.parents) for folder in direct]
-    outside = set.intersection(*above) if above else set()
-    return list(map(str, sorted(direct.union(*above) - outside)))
+    return sorted(found - above_all)
 
 
 def _in_folders(folders: Sequence[Path]) -> Condition:

@@ -49,7 +49,7 @@ class Marionette:
     def find(self, selector, text=""):
         """The first such element, once the page has settled."""
         script = """return !document.querySelector("body[data-settling], main[aria-busy=true]") &&
-            [...document.querySelectorAll(arguments[0])].find((it) => it.textContent.includes(arguments[1]))"""
+            [...document.querySelectorAll(arguments[0])].find((e) => e.textContent.includes(arguments[1]))"""
         (element,) = eventually(
             lambda: self.send("ExecuteScript", script=script, args=[selector, text])
         ).values()

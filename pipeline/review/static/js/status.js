@@ -41,7 +41,7 @@ function show() {
 
 function undisturbed() {
   const main = document.querySelector("main[data-live]");
-  const engaged = document.querySelector("dialog[open], main .selection:not([hidden]), main input[type=date]:focus");
+  const engaged = document.querySelector("dialog[open], main .selection:not([hidden]), main input[type=date]:focus, main [role=combobox]:not(:placeholder-shown)");
   return main && !engaged && performance.now() - touched > IDLE_MS;
 }
 
