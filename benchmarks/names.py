@@ -135,9 +135,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if not (arguments.data / "films").is_dir():
         parser.error(f"{arguments.data} has no films/ folder with frames of the FLIC set; give --data")
-    print(
-        "The main people's faces that have the right name, at the share of given names that is right.\n"
-    )
+    print("The main people's faces that have the right name, at the share of given names that is right.\n")
     print(markdown.heading(["Album", *arguments.sources]))
     with tempfile.TemporaryDirectory() as temporary:
         work, results = (arguments.work or Path(temporary)).resolve(), []

@@ -15,12 +15,14 @@ from facekin.pipeline.library.scanned import photo_tags, xmp_names
 from facekin.pipeline.library.scanned.photo_tags import Portrait
 from facekin.pipeline.wording import counted
 from refine.arrays import Floats, Ints
-from refine.namesakes import find_namesake
+from refine.namesakes import find_namesakes
 from refine.portraits import match_portraits
 from refine.tags import infer_names
 
 AGEING = 2 * 365 * 86400
 """Seconds. Two unlike sets of faces that are this far apart in time may be one child at two ages."""
+LATER_MATCH = 0.05
+"""Cosine added to what a waiting portrait needs, since each scan gives a relative a chance to pass."""
 
 
 class NameSources:
@@ -46,17 +48,16 @@ class NameSources:
             rows = np.flatnonzero(snapshot.person == person)
             tagged = np.isin(snapshot.ids[rows], faces)
             is_users = (snapshot.tied[rows] >= 0) & ~tagged
-            sides = find_namesake(snapshot.faces.embedding[rows], self._photo[rows], tagged | is_users)
-            if not sides or person not in self._names or all(is_users[side].any() for side in sides):
+            found = find_namesakes(snapshot.faces.embedding[rows], self._photo[rows], tagged | is_users)
+            if not found or person not in self._names or all(is_users[side].any() for side in found[:2]):
                 continue
-            keeping, leaving = (rows[side] for side in (sides[::-1] if is_users[sides[1]].any() else sides))
-            name, ids = self._names[person], snapshot.ids[leaving].tolist()
-            if snapshot.faces.taken_at is not None and _years_apart(
-                snapshot.faces.taken_at, keeping, leaving
-            ):
+            keeping, leaving = rows[found.larger], rows[found.smaller]
+            if is_users[found.smaller].any():
+                keeping, leaving = leaving, keeping
+            name, ids, times = self._names[person], snapshot.ids[leaving].tolist(), snapshot.faces.taken_at
+            if not found.is_clear or (times is not None and _years_apart(times, keeping, leaving)):
                 lines.append(
-                    f"The faces tagged {name} look like two people, or one at two ages. "
-                    "If they are two, use Split in `facekin review`."
+                    f"The faces tagged {name} may be two people. If so, use Split in `facekin review`."
                 )
                 continue
             imported.withdraw_imports(self._library, ids)
@@ -150,7 +151,7 @@ class NameSources:
             np.array([names.index(each.name) for each in portraits]),
             self.snapshot.person[rows],
             self.snapshot.faces.embedding[rows],
-            portraits[0].match_at,
+            portraits[0].match_at + (0 if self._is_untried else LATER_MATCH),
         )
         return (
             {names[code]: rows[match.faces] for code, match in matches.items() if len(match.faces)},

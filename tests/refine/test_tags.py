@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refine.namesakes import find_namesake
+from refine.namesakes import find_namesakes
 from refine.portraits import match_portraits
 from refine.tags import infer_names
 
@@ -84,8 +84,8 @@ def test_a_portrait_needs_one_clear_person_and_a_person_one_clear_name():
 
 def test_namesakes_are_two_coherent_and_unlike_sides_with_a_tag_each():
     def split(people, tagged):
-        sides = find_namesake(embed(people), np.arange(len(people)), np.isin(np.arange(len(people)), tagged))
-        return sides and ["".join(people[row] for row in side) for side in sides]
+        sides = find_namesakes(embed(people), np.arange(len(people)), np.isin(np.arange(len(people)), tagged))
+        return sides and ["".join(people[row] for row in side) for side in sides[:2]]
 
     assert split("aaaabbb", [0, 6]) == ["aaaa", "bbb"]
     assert [split("aaaabbb", [0]), split("aaaaaaa", [0, 6]), split("aaaabcd", [0, 4, 5, 6])] == [None] * 3
