@@ -36,9 +36,9 @@ def tiled(faces: int, folder: Path) -> Path:
     return path
 
 
-def big_table(faces: int, folder: Path, given: Path | None = None) -> pd.DataFrame:
-    """The first rows of the table `given`, or a semi-synthetic one made in `folder`."""
-    return pd.read_parquet(given or tiled(faces, folder)).head(faces)
+def big_table(faces: int, folder: Path, source: Path | None = None) -> pd.DataFrame:
+    """The first rows of the table `source`, or a semi-synthetic one made in `folder`."""
+    return pd.read_parquet(source or tiled(faces, folder)).head(faces)
 
 
 def add_table(library: Library, table: pd.DataFrame, photos: Path) -> pd.Series:
@@ -106,9 +106,9 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--faces", type=int, default=10**9)
-    given = parser.parse_args()
-    with Library(given.folder / "library", create=True) as library:
-        add_table(library, big_table(given.faces, given.folder, given.table), given.folder / "photos")
+    options = parser.parse_args()
+    with Library(options.folder / "library", create=True) as library:
+        add_table(library, big_table(options.faces, options.folder, options.table), options.folder / "photos")
         regroup(library)
 
 

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from facekin.features.appearance import figure, thumbnail
+from facekin.features.appearance import thumbnail
 from facekin.features.arrays import Floats
+from facekin.features.models.dinov2 import ABOVE, ACROSS
 
 CELLS = 8
 """Blocks along each side."""
@@ -59,16 +60,16 @@ def _blocks(jpeg: bytes, frames: Floats) -> Floats:
     """The blocks' mean colours in each frame, shape (frames, 3 * CELLS**2)."""
     pixels = simplejpeg.decode_jpeg(jpeg)
     height, width = pixels.shape[:2]
-    side = width / (thumbnail.MARGIN if height == width else figure.ACROSS)
-    centre = np.array([width / 2, height / 2 if height == width else figure.ABOVE * side])
+    side = width / (thumbnail.MARGIN if height == width else ACROSS)
+    centre = np.array([width / 2, height / 2 if height == width else ABOVE * side])
     steps = frames[:, 2:] * REACH * np.linspace(-0.5, 0.5, CELLS + 1)
     x, y = (centre[axis] + side * (frames[:, [axis]] + steps) for axis in (0, 1))
-    grid = (
+    across, down = (
         each.reshape(len(frames), -1).astype(np.float32)
         for each in np.broadcast_arrays(x[:, None], y[..., None])
     )
     sums = cv2.integral(pixels, sdepth=cv2.CV_32F)
-    corners = cv2.remap(sums, *grid, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    corners = cv2.remap(sums, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     totals = np.diff(np.diff(corners.reshape(-1, CELLS + 1, CELLS + 1, 3), axis=1), axis=2)
     areas = (side * frames[:, 2:] * REACH / CELLS) ** 2
     return np.asarray((totals.reshape(len(frames), -1) / areas).clip(0, 255))

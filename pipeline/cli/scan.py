@@ -164,15 +164,15 @@ def summary(report: "Report") -> list[str]:
     lines += report.imports
     skipped = report.skipped
     kinds = [
-        (skipped["failed"] + skipped["unreadable"], "unreadable file"),
+        (skipped["failed"] + skipped["unreadable"], "unreadable file", ""),
         (skipped["unsupported"], "archive or image of another kind", "archives or images of other kinds"),
         (skipped["hidden"], "folder marked .nomedia", "folders marked .nomedia"),
-        (skipped["video"], "video"),
-        (skipped["placeholder"], "cloud placeholder"),
-        (skipped["forgotten"], "forgotten photo"),
+        (skipped["video"], "video", ""),
+        (skipped["placeholder"], "cloud placeholder", ""),
+        (skipped["forgotten"], "forgotten photo", ""),
     ]
     reasons = "`facekin status` gives the reasons."
-    if listed := ", ".join(counted(number, *nouns) for number, *nouns in kinds if number):
+    if listed := ", ".join(counted(*kind) for kind in kinds if kind[0]):
         lines.append(f"Not scanned: {listed}. {reasons}")
     remarks = [
         (report.incomplete, "file", f"Scanned only in part: {{}}. {reasons}"),

@@ -8,11 +8,11 @@ from pathlib import Path
 from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.files import real_path
 from facekin.pipeline.library import Library
-from facekin.pipeline.library.scanned import forgotten, locations
+from facekin.pipeline.library.scanned import forgotten
+from facekin.pipeline.library.scanned.locations import any_within
 from facekin.pipeline.library.scanned.remembered import recall, remember
 from facekin.pipeline.scan.exclusions import Exclusions, lasting
 from facekin.pipeline.scan.model import chosen_model, remember_models
-from facekin.pipeline.scan.plan import is_under
 from facekin.pipeline.scan.report import Listener, Report
 from facekin.pipeline.scan.run import Scan
 from facekin.pipeline.scan.settings import ScanSettings
@@ -60,7 +60,10 @@ def settings_of(
 def scan_and_remember(library: Library, scan: Scan, folders: Sequence[Path]) -> Report:
     """Scans `folders`, which join the library's list, or without any the listed ones that are at hand."""
     settings, roots = scan.settings, [real_path(folder) for folder in folders]
-    listed = [*map(Path, recall(library).folders), *filter(Path.is_dir, roots)]
+    listed = [
+        *map(Path, recall(library).folders),
+        *(root for root in roots if root.is_dir() or any_within(library, root)),
+    ]
     # Stored first, so that what is excluded stays so if this scan is stopped.
     remember(
         library,
@@ -78,9 +81,7 @@ def scan_and_remember(library: Library, scan: Scan, folders: Sequence[Path]) -> 
         roots = [folder for folder in listed if folder not in absent]
     report = scan.run(library, roots)
     remember_models(library, scan.model.folder)
-    if absent:
-        paths = locations.all_locations(library)
-        report.passed_over = [str(folder) for folder in absent if any(map(is_under([folder]), paths))]
+    report.passed_over = [str(folder) for folder in absent if any_within(library, folder)]
     return report
 
 

@@ -68,8 +68,8 @@ def _related(shots: Sequence[Shot]) -> Iterator[tuple[int, int]]:
     for row, shot in enumerate(shots):
         for key in (shot.pixels, _moment(shot), *set(_names(shot))):
             groups[key].append(row)
-    for key, rows in groups.items():
-        if key and len(rows) <= MOST_RIVALS:
+    for shared, rows in groups.items():
+        if shared and len(rows) <= MOST_RIVALS:
             yield from combinations(rows, 2)
 
 

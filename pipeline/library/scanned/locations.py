@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from facekin.features.records import Metadata, TimeSource
@@ -47,6 +48,13 @@ def paths_of(library: Library, photo: int) -> list[tuple[str, bool]]:
     """The files that hold the photo, each with whether it is missing."""
     rows = library.db.execute("SELECT path, missing FROM locations WHERE photo = ?", (photo,))
     return [(os.fsdecode(path), missing) for path, missing in rows]
+
+
+def any_within(library: Library, folder: Path) -> bool:
+    """Whether the library has a record of any file in the folder."""
+    prefix = os.fsencode(folder).rstrip(os.sep.encode()) + os.sep.encode()
+    beyond = prefix[:-1] + bytes([prefix[-1] + 1])
+    return bool(library.value("SELECT 1 FROM locations WHERE path > ? AND path < ?", prefix, beyond))
 
 
 def missing_paths(library: Library) -> list[str]:

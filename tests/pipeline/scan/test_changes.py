@@ -10,6 +10,7 @@ from PIL import Image, ImageEnhance
 
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions.answers import answer
 from facekin.pipeline.scan.examine import Examiner, storable
 
 
@@ -189,8 +190,8 @@ def test_a_change_of_model_keeps_every_kind_of_decision(named, other_model):
     with Library(named.library) as library:
         actions.reject_faces(library, [poster])
         actions.ignore_people(library, [actions.split_off(library, [stranger]).person])
-        a, b = (actions.split_off(library, [face]).person for face in (one, *named.faces("trip/b.jpg")))
-        actions.answer(library, a, b, same=False)
+        _, b = (actions.split_off(library, [face]).person for face in (one, *named.faces("trip/b.jpg")))
+        answer(library, [one], [], [named.faces("trip/b.jpg")])
         actions.merge_people(library, [b, actions.split_off(library, [other]).person])
 
     def decided():

@@ -43,6 +43,13 @@ def test_an_unplugged_folder_is_passed_over(album, drive, mount_point_stays):
     assert f"{drive}  (not there" in album.run("folders").out
 
 
+def test_a_known_folder_joins_the_list_even_while_unplugged(album, drive):
+    album.run("folders", "--remove", drive)
+    drive.rename(album.folder / "away")
+    album.run("scan", drive)
+    assert str(drive) in album.run("folders").out
+
+
 def test_a_folder_that_has_moved_is_not_missed(album, drive):
     album.run("scan", drive.rename(album.folder / "moved"))
     assert "Passed over" not in album.run("scan").out

@@ -75,7 +75,7 @@ def test_a_run_reads_each_file_once_keeps_refine_from_workers_and_uses_no_networ
     reads = [(pid, path) for pid, event, path in seen if event == "open" and path.endswith(".jpg")]
     assert Counter(path for _, path in reads) == dict.fromkeys(map(str, photos), 1)
     inference = {pid for pid, event, name in seen if event == "import" and name == "onnxruntime"}
-    assert len(inference - {run.pid}) == 2
+    assert len({pid for pid, _ in reads} & inference - {run.pid}) == 2
     assert {pid for pid, event, name in seen if event == "import" and name.startswith("refine")} == {run.pid}
     assert not [event for event in seen if event[1].startswith("socket.")]
 
