@@ -1,4 +1,4 @@
-"""Times `facekin scan` and `run` beside the OpenCV recipe and facenet-pytorch, each with one process per core.
+"""Times `facekin scan` and `run` beside the OpenCV recipe and facenet-pytorch, with one process per core.
 
     python -m benchmarks.scan [--count 240] [--kinds jpeg heic ...] [--enlarged FOLDER] [--torch PYTHON]
 

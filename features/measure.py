@@ -34,12 +34,14 @@ SHARP_FACE = 36
 """A face with a shorter side, in decoded pixels, embeds worse than it could."""
 WORTH_SHARPENING = 0.9
 """The score from which such a face earns a second, finer decode."""
+THOROUGH_EVERY = 3
+"""A video's samples from one thorough search to the next. Faces stay in sight for longer than that."""
 SAME_PERSON = {"sface": 0.62, "onnx": 0.62, "facenet": 0.8}
 """The cosine from which two faces, moments apart in a video, are one person wherever they lie."""
 
 
 class FaceFinder(Protocol):
-    def find(self, photo: Pyramid) -> list[Detection]: ...
+    def find(self, photo: Pyramid, *, thorough: bool = True) -> list[Detection]: ...
 
     def find_in(self, photo: Pyramid, box: Box) -> Detection: ...
 
@@ -93,9 +95,11 @@ class Measurer:
 
         tracker, backdrops = Tracker(self._embed, _face, self._same_person), []
         with open_video(path) as video:
-            for second, pixels in video.samples():
+            found: list[Detection] = []
+            for number, (second, pixels) in enumerate(video.samples()):
                 frame = Pyramid(pixels, video.size)
-                tracker.add(second, frame, self._finder.find(frame))
+                thorough = number % THOROUGH_EVERY == 0 or any(face.turns for face in found)
+                tracker.add(second, frame, found := self._finder.find(frame, thorough=thorough))
                 backdrops.append(backdrop(frame))
         if not backdrops:
             raise UnreadablePhotoError("a video of which no frame can be decoded")

@@ -20,6 +20,8 @@ LARGEST_VIEW = 2_000_000
 
 
 class Pyramid:
+    """Halves the pixels on demand, so that every view and crop is read from a level near its own scale."""
+
     def __init__(
         self, pixels: Pixels, size: tuple[int, int], decode_again: Callable[[int], Pixels] | None = None
     ) -> None:
@@ -30,7 +32,7 @@ class Pyramid:
         """Decoded pixels for each pixel of the original, along a side."""
         self.reach = min(max(size), WIDEST * min(size))
         """The length that faces are sized against: the longer side, unless the photo is a panorama."""
-        self._levels = [(pixels, np.array(pixels.shape[1::-1]) / size)]
+        self._levels = [(pixels, (pixels.shape[1] / size[0], pixels.shape[0] / size[1]))]
 
     def sharpened(self, scale: float) -> "Pyramid":
         """The photo at about `scale` times its original size or more, decoded again if that is needed."""
@@ -64,25 +66,30 @@ class Pyramid:
 
     def crop(self, frame: Frame, size: tuple[int, int], *, extend: bool = False) -> Pixels:
         """What `frame` shows. Beyond the photo it is black or, with `extend`, the colour of the edge."""
-        pixels, scale = self._level(1 / math.hypot(*frame[:, 0]))
-        to_level = frame * scale[:, None]
-        to_level[:, 2] += to_level[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres.
-        # Only the part in reach is handed over, because OpenCV refuses a side of 32,767 pixels or more.
-        corners = to_level @ [[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]]
-        limit = np.array(pixels.shape[1::-1])
-        start = np.clip(corners.min(axis=1) - 3, 0, limit - 1).astype(int)
-        stop = np.clip(corners.max(axis=1) + 4, 1, limit).astype(int)
-        to_level[:, 2] -= start
+        pixels, scale = self._level(1 / math.hypot(frame[0, 0], frame[1, 0]))
+        # Plain floats, since NumPy's overhead would double the cost of a small crop.
+        to_level, cuts = [], []
+        for (across, down, shift), factor, limit in zip(
+            frame.tolist(), scale, pixels.shape[1::-1], strict=True
+        ):
+            across, down = across * factor, down * factor
+            shift = shift * factor + ((across + down) / 2 - 0.5)  # OpenCV counts from pixel centres.
+            # Only the part in reach is handed over, because OpenCV refuses a side of 32,767 pixels or more.
+            low = shift + min(0, across * size[0]) + min(0, down * size[1])
+            high = shift + max(0, across * size[0]) + max(0, down * size[1])
+            start = int(min(max(low - 3, 0), limit - 1))
+            cuts.append(slice(start, int(min(max(high + 4, 1), limit))))
+            to_level.append((across, down, shift - start))
         return cv2.warpAffine(
-            pixels[start[1] : stop[1], start[0] : stop[0]],
-            to_level,
+            pixels[cuts[1], cuts[0]],
+            np.array(to_level),
             size,
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT,
         )
 
-    def _level(self, scale: float) -> tuple[Pixels, NDArray[np.float64]]:
-        """The smallest level that has at least `scale`, so that interpolation neither blurs nor aliases."""
+    def _level(self, scale: float) -> tuple[Pixels, tuple[float, float]]:
+        """The smallest level with at least `scale`, and its own scale across and down."""
         depth = max(0, math.floor(math.log2(self.scale / scale) + 0.01))
         while len(self._levels) <= depth and min(self._levels[-1][0].shape[:2]) >= 2:
             pixels, above = self._levels[-1]
@@ -90,16 +97,19 @@ class Pyramid:
             half = cv2.resize(
                 pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
             )
-            self._levels.append((half, above / 2))
+            self._levels.append((half, (above[0] / 2, above[1] / 2)))
         return self._levels[min(depth, len(self._levels) - 1)]
 
 
 def frame_around(centre: NDArray[np.float64], step: float, angle: float, size: tuple[int, int]) -> Frame:
     """A crop around `centre`, turned `angle` radians clockwise, whose pixels are `step` photo pixels."""
     cos, sin = step * math.cos(angle), step * math.sin(angle)
-    turn = np.array([[cos, -sin], [sin, cos]])
-    return np.column_stack([turn, centre - turn @ size / 2])
+    (x, y), (width, height) = centre.tolist(), size
+    return np.array(
+        [[cos, -sin, x - (cos * width - sin * height) / 2], [sin, cos, y - (sin * width + cos * height) / 2]]
+    )
 
 
 def to_photo(frame: Frame, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Points (n, 2) of a crop, in the photo's coordinates."""
     return points @ frame[:, :2].T + frame[:, 2]

@@ -43,7 +43,8 @@ class Detection:
     @cached_property
     def roll(self) -> float:
         """Radians clockwise from upright. By the line from eyes to mouth, which holds in profile too."""
-        across, down = self.landmarks[3:].mean(axis=0) - self.landmarks[:2].mean(axis=0)
+        eye, other_eye, _, corner, other_corner = self.landmarks
+        across, down = corner + other_corner - eye - other_eye
         return math.atan2(-across, down)
 
     @cached_property
@@ -67,11 +68,13 @@ class Detection:
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
     def mirrored(self, width: float) -> "Detection":
+        """This detection in the mirror image of a crop that is `width` wide."""
         x, y, w, h = self.box
         landmarks = self.landmarks[[1, 0, 2, 4, 3]] * [-1, 1] + [width, 0]
         return Detection((width - x - w, y, w, h), landmarks, self.score)
 
     def averaged(self, other: "Detection") -> "Detection":
+        """The mean of two detections of one face."""
         x, y, w, h = ((a + b) / 2 for a, b in zip(self.box, other.box, strict=True))
         return Detection((x, y, w, h), (self.landmarks + other.landmarks) / 2, (self.score + other.score) / 2)
 
@@ -92,15 +95,15 @@ def assumed_in(box: Box) -> Detection:
 
 def apart_from(faces: Sequence[Detection], others: Sequence[Detection]) -> list[Detection]:
     """Those of `faces` that are none of `others`."""
-    boxes = np.array([other.box for other in others]).reshape(-1, 4)
-    return [
-        face for face in faces if not (overlaps(np.array(face.box), boxes, of_smaller=True) >= INSIDE).any()
-    ]
+    return [face for face in faces if not any(same_face(face, other) for other in others)]
 
 
 def same_face(a: Detection, b: Detection) -> bool:
     """Whether the smaller box lies mostly inside the other."""
-    return bool(overlaps(np.array(a.box), np.array([b.box]), of_smaller=True)[0] >= INSIDE)
+    (x, y, w, h), (other_x, other_y, other_w, other_h) = a.box, b.box
+    across = min(x + w, other_x + other_w) - max(x, other_x)
+    down = min(y + h, other_y + other_h) - max(y, other_y)
+    return across > 0 and across * down >= INSIDE * min(w * h, other_w * other_h)
 
 
 def distinct(faces: list[Detection]) -> list[Detection]:

@@ -14,6 +14,8 @@ from facekin.features.records import Box
 
 VIEW = 800
 """The longer side of the quick look. YuNet knows faces of 10 to 300 px; 24 px in 1600 is 12 px here."""
+HASTY_VIEW = 576
+"""For the frames of a video between those that get a thorough search."""
 GREY_VIEW = 1280
 """A grey photo is searched larger: YuNet knows small faces largely by their colour."""
 GREY_SPREAD = 10
@@ -36,14 +38,14 @@ class Finder:
     def __init__(self, detector: Detector) -> None:
         self._detect = detector
 
-    def find(self, photo: Pyramid) -> list[Detection]:
-        """Every face in the photo, best first."""
+    def find(self, photo: Pyramid, *, thorough: bool = True) -> list[Detection]:
+        """Every face in the photo, best first. Unless `thorough`, tiny and turned ones may be missed."""
         looks = Looks(self._detect, photo)
-        faces, traces = _search(looks, 0)
-        turned = turned_faces(looks, faces, traces)
+        faces, traces = _search(looks, 0, VIEW if thorough else HASTY_VIEW)
+        turned = turned_faces(looks, faces, traces if thorough else None)
         # One turned face suggests a print on its side, whose fainter faces need a search of their own.
         for turns in sorted({face.turns for face in turned} - {0}):
-            turned += [face for face in _search(looks, turns)[0] if face.turns == turns]
+            turned += [face for face in _search(looks, turns, VIEW)[0] if face.turns == turns]
         return distinct(faces + [face for face in turned if face.side >= _smallest(photo)])
 
     def find_in(self, photo: Pyramid, box: Box) -> Detection:
@@ -58,10 +60,10 @@ class Finder:
         return (looks.settled(hint, hint.roll) or hint) if hint else mark
 
 
-def _search(looks: Looks, turns: int) -> tuple[list[Detection], list[Detection]]:
+def _search(looks: Looks, turns: int, view: int) -> tuple[list[Detection], list[Detection]]:
     """The faces that are upright after so many quarter turns, and the traces of any others."""
     reach, smallest, grey = looks.photo.reach, _smallest(looks.photo), _is_grey(looks.photo)
-    view = max(GREY_VIEW if grey else VIEW, round(reach * TRACE_SIDE / SMALLEST_FACE))
+    view = max(view * GREY_VIEW // VIEW if grey else view, round(reach * TRACE_SIDE / SMALLEST_FACE))
     traces = looks.quick(view, turns, tint=grey)
     hints = _hints(traces)
     if reach > CLOSE_UP_VIEW:
@@ -71,7 +73,7 @@ def _search(looks: Looks, turns: int) -> tuple[list[Detection], list[Detection]]
         ]
         hints, traces = hints + unseen, traces + coarse
     if smallest < SMALLEST_SHARE * reach and not turns:
-        crowd = crowd_faces(looks, traces, smallest, max(HINT_SIDE * reach / VIEW, 2 * smallest))
+        crowd = crowd_faces(looks, traces, smallest, HINT_SIDE * reach / VIEW)
         hints = crowd + apart_from(hints, crowd)
     faces = (looks.confirmed(hint) for hint in distinct(hints) if hint.side >= 0.9 * smallest)
     return [face for face in faces if face and face.side >= smallest], [

@@ -22,12 +22,14 @@ PLACE_WEIGHT = 0.35
 """What lying exactly where the face lay one sample ago adds to the cosine, within one shot."""
 DRIFT, GROWTH = 1.5, 0.35
 """How far a face tends to move between samples, in its sides, and to grow, as a log ratio."""
-STILL = 0.95
-"""The nearness from which a face has not moved."""
+NEAR, RIVAL = 0.6, 0.45
+"""The nearness from which a face may be a track's by its place, and from which another may be too."""
 CUT = 30
 """The mean change of grey level, between two frames' miniatures, from which places say nothing."""
-UNCHANGED, RECHECK = 0.9, 6
-"""A face whose miniature correlates this well with its last is not embedded, but at every sixth sample."""
+ALIKE, UNCHANGED = 0.5, 0.85
+"""How two miniatures of a face correlate if it has only moved on, and if it has hardly changed."""
+RECHECK = 6
+"""Samples after which even an unchanged face is embedded again."""
 POOLED, GOOD = 8, 0.6
 """The most sightings that are pooled, and the share of the best one's merit that each must have."""
 FULL_SIDE = 72
@@ -52,7 +54,8 @@ class _Track:
     sightings: int = 0
     place: Detection | None = None
     miniature: Floats | None = None
-    latest: Floats | None = None
+    known: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    """Unit vectors (2, length) to compare a new face with: the pooled embedding and the latest."""
     best: Face | None = None
     pool: list[tuple[float, int, Floats]] = field(default_factory=list)
     """A heap of the best sightings: merit, sample and embedding."""
@@ -84,7 +87,7 @@ class Tracker:
         self._open = [track for track in self._open if self._sample - track.last_sample <= LOST_AFTER]
         nearness = self._nearness(faces) * (not self._is_cut(frame))
         miniatures = [_face_miniature(frame, face) for face in faces]
-        track_of = self._unchanged(nearness, miniatures)
+        track_of = self._evident(nearness, miniatures)
         changed = [row for row in range(len(faces)) if row not in track_of]
         embeddings = dict(zip(changed, self._embed(frame, [faces[row] for row in changed]), strict=True))
         track_of = self._linked(track_of, nearness, embeddings)
@@ -96,7 +99,7 @@ class Tracker:
             track.sightings += 1
             if (embedding := embeddings.get(row)) is None:
                 continue
-            track.latest, track.miniature, track.embedded_sample = embedding, miniatures[row], self._sample
+            track.miniature, track.embedded_sample = miniatures[row], self._sample
             merit = (
                 float(np.linalg.norm(embedding)) * face.score * min(1, face.side * frame.scale / FULL_SIDE)
             )
@@ -104,6 +107,7 @@ class Tracker:
                 track.best = replace(self._describe(frame, face, faces, embedding), second=second)
             push = heapq.heappush if len(track.pool) < POOLED else heapq.heappushpop
             push(track.pool, (merit, self._sample, embedding))
+            track.known = np.array([_unit(track.pooled()), _unit(embedding)])
 
     def appearances(self) -> tuple[Face, ...]:
         """One face for each appearance, in order of time."""
@@ -140,26 +144,33 @@ class Tracker:
                 nearness[:, column] = np.exp(-misfit / 2) / (self._sample - track.last_sample)
         return nearness
 
-    def _unchanged(self, nearness: Floats, miniatures: list[Floats]) -> dict[int, int]:
-        """For each face that lies and looks as a track's last embedded face did, that track."""
-        return {
-            row: column
-            for column, track in enumerate(self._open)
-            if len(miniatures) and nearness[row := int(nearness[:, column].argmax()), column] >= STILL
-            if self._sample - track.embedded_sample < RECHECK
-            and miniatures[row] @ track.miniature >= UNCHANGED
-        }
+    def _evident(self, nearness: Floats, miniatures: list[Floats]) -> dict[int, int]:
+        """The track of each face that needs no embedding to tell it.
+
+        Such a face is the only one near a track, and either looks unchanged or was embedded just before.
+        """
+        near, evident = nearness >= RIVAL, {}
+        for row, column in np.argwhere(nearness >= NEAR).tolist():
+            track = self._open[column]
+            since, likeness = self._sample - track.embedded_sample, miniatures[row] @ track.miniature
+            alone = near[row].sum() == near[:, column].sum() == 1
+            if alone and ((since == 1 and likeness >= ALIKE) or (since < RECHECK and likeness >= UNCHANGED)):
+                evident[row] = column
+        return evident
 
     def _linked(
         self, settled: dict[int, int], nearness: Floats, embeddings: dict[int, Floats]
     ) -> dict[int, int]:
         """`settled`, and a track for each embedded face that one fits, best fits first."""
         fits = []
-        for column, track in enumerate(self._open if embeddings else ()):
-            known = np.array([_unit(each) for each in (track.pooled(), track.latest) if each is not None])
+        for column, track in enumerate(self._open):
             for row, embedding in embeddings.items():
                 fits.append(
-                    ((known @ _unit(embedding)).max() + PLACE_WEIGHT * nearness[row, column], row, column)
+                    (
+                        (track.known @ _unit(embedding)).max() + PLACE_WEIGHT * nearness[row, column],
+                        row,
+                        column,
+                    )
                 )
         track_of = dict(settled)
         for fit, row, column in sorted(fits, reverse=True):

@@ -2,63 +2,73 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from facekin.features.detection.detections import Detection, apart_from, distinct, same_face
 from facekin.features.detection.looks import QUARTER, Looks
 
-SIDEWAYS_VIEW = 384
+SIDEWAYS_VIEW = 320
 """One view on its side is enough: a face that is then upside down still leaves a trace."""
-CERTAIN = 0.91
-"""A turned face that is mistaken for upright scores less than this, so above it no turn is tried."""
-TRACES = 6
-"""The most traces that are tried at every turn."""
-ASKEW, PROMISING = 0.7, 0.8
-"""The scores in a glance that earn two more on the diagonals, and that earn close looks."""
 SURE = 0.88
-"""The score that a turned face needs, since turning finds face-like patterns that are none."""
-MARGIN = 0.08
-"""How much better it must score than the same face taken as it lies, unless it is nearly `CERTAIN`."""
+"""A turned face that is taken for upright scores less, and a pattern that only turning makes a face too."""
+TRACES = 4
+"""The most traces that are tried at other turns."""
+ASKEW, PROMISING = 0.7, 0.8
+"""The scores in a glance that earn two more on the diagonals beside it, and that earn close looks."""
+MARGIN, CERTAIN = 0.08, 0.905
+"""How much better a face must score turned than as it lies, and the score that is always enough."""
 LEAN, TILT = math.radians(20), math.radians(40)
 """The roll from which a face leans, and from which the upright search no longer copes with it."""
 
 
-def turned_faces(looks: Looks, faces: Sequence[Detection], traces: Sequence[Detection]) -> list[Detection]:
-    """The faces that are better seen turned, among `faces` and the `traces` that the upright search left."""
-    unsure = [face for face in faces if face.score < CERTAIN]
-    traces = distinct(apart_from([*traces, *looks.quick(SIDEWAYS_VIEW, 1)], faces))[:TRACES]
-    needed = [max(SURE, min(face.score + MARGIN, CERTAIN - 0.005)) for face in unsure] + [SURE] * len(traces)
-    doubts, found = unsure + traces, []
-    for row, (doubt, score, glance) in enumerate(
-        zip(doubts, needed, _best_glances(looks, doubts), strict=True)
-    ):
-        if not (glance and glance.score >= min(PROMISING, doubt.score + 0.02 if row < len(unsure) else 1)):
+class _Doubt(NamedTuple):
+    seen: Detection
+    turns: tuple[float, ...]
+    """The quarter turns to try first."""
+    score: float = 0.0
+    """As a face, the way it lies; 0 for a trace."""
+
+
+def turned_faces(
+    looks: Looks, faces: Sequence[Detection], traces: Sequence[Detection] | None
+) -> list[Detection]:
+    """The faces that are better seen turned, among `faces` and the `traces` that the upright search left.
+
+    With `traces` None, only `faces` are examined.
+    """
+    sideways = [] if traces is None else looks.quick(SIDEWAYS_VIEW, 1)
+    doubts = [_Doubt(face, (1, 2, 3, *_opposite(face)), face.score) for face in faces if face.score < SURE]
+    for trace in distinct(apart_from([*(traces or ()), *sideways], faces))[:TRACES]:
+        doubts.append(_Doubt(trace, (1, 3) if any(trace is each for each in sideways) else (1, 2, 3)))
+    found = []
+    for doubt, glance in zip(doubts, _best_glances(looks, doubts), strict=True):
+        if not (glance and glance.score >= min(PROMISING, doubt.score + 0.02 if doubt.score else 1)):
             continue
+        needed = max(SURE, min(doubt.score + MARGIN, CERTAIN))
         face = looks.settled(glance, glance.roll)
-        if face and ASKEW <= face.score < score:  # The first look may only have levelled and centred it.
+        if face and ASKEW <= face.score < needed:  # The first look may only have levelled and centred it.
             face = looks.settled(face, face.roll)
-        if face and face.score >= score and abs(face.roll) > TILT and same_face(face, doubt):
+        if face and face.score >= needed and abs(face.roll) > TILT and same_face(face, doubt.seen):
             found.append(face)
     return found
 
 
-def _best_glances(looks: Looks, doubts: Sequence[Detection]) -> list[Detection | None]:
-    """The best view of each doubt: at three quarter turns and, if one is fair, on the diagonals beside it."""
-    best: dict[int, tuple[float, float, Detection]] = {}
+def _opposite(face: Detection) -> tuple[float, ...]:
+    """A half turn from a leaning face, which is often one upside down with its mouth taken for eyes."""
+    return (face.roll / QUARTER + 2,) if LEAN < abs(face.roll) < QUARTER - LEAN else ()
+
+
+def _best_glances(looks: Looks, doubts: Sequence[_Doubt]) -> list[Detection | None]:
+    """The best view of each doubt: at its turns and, if one is fair, on the diagonals beside that one."""
+    best: dict[int, tuple[Detection, float]] = {}
 
     def glance(tries: list[tuple[int, float]]) -> None:
-        seen = looks.glances([(doubts[row], turns) for row, turns in tries])
+        seen = looks.glances([(doubts[row].seen, turns) for row, turns in tries])
         for (row, turns), face in zip(tries, seen, strict=True):
-            if face and (row not in best or face.score > best[row][0]):
-                best[row] = face.score, turns, face
+            if face and (row not in best or face.score > best[row][0].score):
+                best[row] = face, turns
 
-    # A face that seems to lean is often one on the opposite diagonal, with its mouth taken for its eyes.
-    leaning = [
-        (row, doubt.roll / QUARTER + 2)
-        for row, doubt in enumerate(doubts)
-        if LEAN < abs(doubt.roll) < QUARTER - LEAN
-    ]
-    glance([(row, turns) for row in range(len(doubts)) for turns in (1, 2, 3)] + leaning)
-    glance(
-        [(row, t + half) for row, (s, t, _) in best.items() if ASKEW <= s < CERTAIN for half in (-0.5, 0.5)]
-    )
-    return [best[row][2] if row in best else None for row in range(len(doubts))]
+    glance([(row, turns) for row, doubt in enumerate(doubts) for turns in doubt.turns])
+    fair = {row: turns for row, (face, turns) in best.items() if ASKEW <= face.score < CERTAIN}
+    glance([(row, turns + half) for row, turns in fair.items() for half in (-0.5, 0.5)])
+    return [best[row][0] if row in best else None for row in range(len(doubts))]

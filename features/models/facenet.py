@@ -38,7 +38,7 @@ class MtcnnFinder:
         torch.set_num_threads(threads)
         self._network = MTCNN(min_face_size=SMALLEST_FACE, thresholds=THRESHOLDS, device=DEVICE)
 
-    def find(self, photo: Pyramid) -> list[Detection]:
+    def find(self, photo: Pyramid, *, thorough: bool = True) -> list[Detection]:
         faces = self._search(photo, VIEW, 0)
         if not any(face.score >= SURE for face in faces):
             for turns in (1, 3, 2):
