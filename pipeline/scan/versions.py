@@ -130,7 +130,7 @@ def _shared_faces(
     # A crop, or an edit under another name: the faces must show that it is the same shot.
     if one_exposure or (match and (reshaped or stripped)) or ((one_name or one_moment) and reshaped):
         faces = _pair_faces(library, a, b, None)
-        return faces if faces and (one_exposure or _same_shot(library, faces)) else None
+        return faces if one_exposure or _same_shot(library, faces) else None
     return None
 
 

@@ -13,8 +13,8 @@ from facekin.pipeline.library.people import recount
 from facekin.pipeline.library.scanned import xmp_names
 from facekin.pipeline.library.scanned.locations import settle_contexts
 
-CLEAR_FACE = 0.9
-"""The score from which a face that the better version lacks keeps its own photo counted."""
+CLEAR_SCORE, CLEAR_WIDTH = 0.9, 20
+"""The score and pixels from which a face that the better version lacks keeps its own photo counted."""
 
 _PAIRED = "(SELECT a FROM version_pairs UNION SELECT b FROM version_pairs)"
 
@@ -27,7 +27,8 @@ def link_versions(library: Library) -> None:
     with library.writing() as db:
         was_best = dict(db.execute(f"SELECT id, best FROM photos WHERE id IN {_PAIRED} OR best NOT NULL"))
         faces = db.execute(
-            f"""SELECT id, faces.photo, same_as, score >= {CLEAR_FACE} OR decision NOT NULL, decision, person
+            f"""SELECT id, faces.photo, same_as,
+                (score >= {CLEAR_SCORE} AND w >= {CLEAR_WIDTH}) OR decision NOT NULL, decision, person
             FROM faces JOIN members ON face = id
             WHERE faces.photo IN {_PAIRED} OR same_as NOT NULL ORDER BY id"""
         ).fetchall()
