@@ -9,6 +9,10 @@ if TYPE_CHECKING:
 
 RATE = 3
 """Frames a second. Someone who walks past the camera shows a usable face for about a second."""
+EARLY = 0.4
+"""The share of the time between samples by which one may be taken early."""
+USUAL_KEY_INTERVAL = 1.0
+"""Seconds, as phones record. After the first key frame, the last interval predicts the next."""
 MAX_FRAMES = 1800
 """For one video: ten minutes at the full rate. A longer one is sampled more thinly, from end to end."""
 MAX_DECODED_PIXELS = 15_000 * 1920 * 1080
@@ -32,7 +36,7 @@ class Sampler:
         self._waiting: list[Packet] | None = []
         self._waiting_bytes = 0
         self._slot = -1
-        self._key_second = self._latest = -math.inf
+        self._key_second = self._next_key = self._latest = -math.inf
 
     def offer(self, packet: "Packet", second: float, progress: float) -> Iterator["Packet"]:
         """If `packet` is to be a sample, the packets to decode, ending with itself; otherwise none.
@@ -43,13 +47,23 @@ class Sampler:
         if key:
             if second < self._key_second:  # The timestamps start again, as in joined recordings.
                 self._slot, self._latest = -1, -math.inf
+            self._next_key = second + min(
+                second - self._key_second, USUAL_KEY_INTERVAL if self._slot < 0 else math.inf
+            )
             self._waiting, self._waiting_bytes, self._key_second = [], 0, second
         if self._waiting is None or second < self._key_second:
             return
         # A frame that is shown before one already read is a B frame, which is blurrier and needs more.
         forward, self._latest = second > self._latest, max(second, self._latest)
-        slot = round(second * RATE) if key else math.floor(second * RATE + 0.01)
-        if forward and slot > self._slot and self._affords(key, len(self._waiting), progress):
+        # The first frame of a slot is taken, as it needs the least decoding, unless a key frame is due in it.
+        slot = math.floor(second * RATE + (0.5 if key else EARLY))
+        awaits_key = not key and second < self._next_key and slot >= math.floor(self._next_key * RATE + 0.5)
+        if (
+            forward
+            and slot > self._slot
+            and not awaits_key
+            and self._affords(key, len(self._waiting), progress)
+        ):
             needed, self._waiting, self._waiting_bytes = self._waiting, [], 0
             self._slot, self._samples = slot, self._samples + 1
             self._decodes += len(needed)

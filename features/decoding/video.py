@@ -30,6 +30,8 @@ SHORTFALL = 1.0
 """Seconds. A video whose frames end this much before its stated length is cut short."""
 SEEK_BACK = (0, 2, 20, math.inf)
 """Seconds before a frame to seek to, in turn: a seek in a file without an index may land too late."""
+BEFORE_START = -2
+"""Seconds. Decoding times start before the first frame is shown."""
 SAME_TIME = 0.002
 """Seconds that rounding may move a frame's time."""
 
@@ -75,7 +77,7 @@ class Video:
     @property
     def duration(self) -> float:
         """Seconds, once `samples` has run."""
-        return self._end if self._is_cut_short() or not self.stated_duration else self.stated_duration
+        return self._end if self._is_cut_short() else max(self._end, self.stated_duration or 0)
 
     @property
     def flags(self) -> tuple[Flag, ...]:
@@ -99,9 +101,9 @@ class Video:
         """The upright pixels of the first frame at `second` or later; of the last frame, past the end."""
         for back in SEEK_BACK:
             from_start = second <= back
-            self._seek(0 if from_start else second - back)
+            self._seek(BEFORE_START if from_start else second - back)
             found = None
-            for frame in self._frames():
+            for frame in self._frames(from_start):
                 if found is None and not from_start and self._second(frame.pts) > second + SAME_TIME:
                     break
                 found = frame
@@ -128,10 +130,9 @@ class Video:
                 yield from self._decoded([needed])
         yield from self._decoded([None])
 
-    def _frames(self) -> Iterator[av.VideoFrame]:
-        """Every frame from the next key frame on."""
+    def _frames(self, started: bool) -> Iterator[av.VideoFrame]:
+        """Every frame from here on or, unless decoding has `started`, from the next key frame."""
         self._decoder.skip_frame = "DEFAULT"
-        started = False
         for packet in self._packets():
             if started := started or packet.is_keyframe:
                 yield from self._decoded([packet])
