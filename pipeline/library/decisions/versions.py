@@ -3,6 +3,7 @@
 import json
 import os
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from facekin.features.decoding.formats import RAW_EXTENSIONS
@@ -19,6 +20,19 @@ CLEAR_SCORE, CLEAR_WIDTH = 0.9, 20
 _PAIRED = "(SELECT a FROM version_pairs UNION SELECT b FROM version_pairs)"
 
 
+@dataclass
+class _Face:
+    id: int
+    photo: int
+    same_as: int | None
+    is_clear: bool
+    decision: int
+    """The latest that stands, or 0."""
+    word: str
+    """What that decision says."""
+    person: int | None
+
+
 def link_versions(library: Library) -> None:
     """Sets `photos.best` and `faces.same_as` from the pairs that scans have found.
 
@@ -26,41 +40,53 @@ def link_versions(library: Library) -> None:
     """
     with library.writing() as db:
         was_best = dict(db.execute(f"SELECT id, best FROM photos WHERE id IN {_PAIRED} OR best NOT NULL"))
-        faces = db.execute(
-            f"""SELECT id, faces.photo, same_as,
-                (score >= {CLEAR_SCORE} AND w >= {CLEAR_WIDTH}) OR decision NOT NULL, decision, person
+        rows = db.execute(
+            f"""SELECT id, faces.photo, same_as, score >= {CLEAR_SCORE} AND w >= {CLEAR_WIDTH},
+                coalesce(decision, 0), printf('%s %s', verdict, decided_person), person
             FROM faces JOIN members ON face = id
             WHERE faces.photo IN {_PAIRED} OR same_as NOT NULL ORDER BY id"""
-        ).fetchall()
-        faces_in: defaultdict[int, dict[int, bool]] = defaultdict(dict)
-        for face, photo, _, needed, *_ in faces:
-            faces_in[photo][face] = needed
-        best, same_as = _choose(library, faces_in)
-        decision = {row[0]: row[4] or 0 for row in faces}
-        person = {row[0]: row[5] for row in faces}
-        gaining = []
-        for face, _, was, *_ in faces:
-            now = same_as.get(face)
-            # From wherever the face's decisions were kept until now, and from itself if it has later ones.
-            for source in dict.fromkeys((was or face, face)):
-                target = now or face
-                moved = was != now and source == (was or face) and (decision[source] or not person[target])
-                if source != target and (moved or decision[source] > decision[target]):
-                    copy_decisions(library, {source: target})
-                    gaining.append(person[source])
-                    decision[target] = max(decision[source], decision[target])
-                    person[target] = person[target] or person[source]
-            if was != now:
-                db.execute("UPDATE faces SET same_as = ? WHERE id = ?", (now, face))
-        changed = [photo for photo, was in was_best.items() if best.get(photo) != was]
-        db.executemany(
-            "UPDATE photos SET best = ? WHERE id = ?", ((best.get(each), each) for each in changed)
         )
+        faces = {row[0]: _Face(*row) for row in rows}
+        best, same_as = _choose(library, faces)
+        gaining = [
+            person
+            for face in faces.values()
+            for person in _relink(library, faces, face, same_as.get(face.id))
+        ]
+        changed = [photo for photo, was in was_best.items() if best.get(photo) != was]
+        db.executemany("UPDATE photos SET best = ? WHERE id = ?", ((best.get(id_), id_) for id_ in changed))
         if changed or gaining:
             affected = changed + [was for each in changed if (was := was_best[each])]
             settle_contexts(library, affected)
             reinstate(library, affected)
             recount(library, gaining + set_aside_replaced_photos(library))
+
+
+def _relink(library: Library, faces: dict[int, _Face], face: _Face, same_as: int | None) -> list[int | None]:
+    """Points the face to `same_as`, and takes its decisions there. Returns the people who gain a face."""
+    holder, target = faces.get(face.same_as or face.id, face), faces[same_as or face.id]
+    moves = holder is not target and (holder.decision or not target.person)
+    sources = [holder] if moves else []
+    sources += [face] if face is not holder and face.decision > max(holder.decision, target.decision) else []
+    for source in sources:
+        copy_decisions(library, {source.id: target.id})
+        target.decision, target.person = max(source.decision, target.decision), target.person or source.person
+    if face.same_as != same_as:
+        library.db.execute("UPDATE faces SET same_as = ? WHERE id = ?", (same_as, face.id))
+    return [source.person for source in sources]
+
+
+def _disagree(library: Library, one: _Face, other: _Face) -> bool:
+    """Whether the user has said two things of the faces, without the later replacing the earlier."""
+    if not (one.decision and other.decision) or one.word == other.word:
+        return False
+    if (one.same_as or one.id) == (other.same_as or other.id):
+        return False
+    earlier, later = sorted((one, other), key=lambda face: face.decision)
+    query = (
+        "SELECT 1 FROM decided_faces WHERE face = ? AND decision = ? AND printf('%s %s', verdict, person) = ?"
+    )
+    return not library.value(query, later.id, earlier.decision, earlier.word)
 
 
 def pass_on_tags(library: Library) -> None:
@@ -74,16 +100,17 @@ def pass_on_tags(library: Library) -> None:
                 db.execute("UPDATE tags SET state = 'read', rank = NULL WHERE face = ?", (face,))
 
 
-def _choose(library: Library, faces_in: dict[int, dict[int, bool]]) -> tuple[dict[int, int], dict[int, int]]:
+def _choose(library: Library, faces: dict[int, _Face]) -> tuple[dict[int, int], dict[int, int]]:
     """The best version of each lesser photo, and the same face there for each of its faces.
 
-    `faces_in` has each photo's faces, with whether a better version must show the face too.
+    A photo stays apart if a better one lacks a clear or decided face of it, or was decided otherwise.
     """
+    needed: defaultdict[int, list[int]] = defaultdict(list)
+    for face in faces.values():
+        needed[face.photo] += [face.id] if face.is_clear or face.decision else []
     shared: defaultdict[int, dict[int, dict[int, int]]] = defaultdict(dict)
     for a, b, text in library.db.execute("SELECT a, b, faces FROM version_pairs"):
-        pairs = [
-            (one, other) for one, other in json.loads(text) if one in faces_in[a] and other in faces_in[b]
-        ]
+        pairs = [(one, other) for one, other in json.loads(text) if one in faces and other in faces]
         shared[a][b], shared[b][a] = dict(pairs), {other: one for one, other in pairs}
     rank = {photo: position for position, photo in enumerate(_best_first(library))}
     best: dict[int, int] = {}
@@ -94,7 +121,10 @@ def _choose(library: Library, faces_in: dict[int, dict[int, bool]]) -> tuple[dic
             twins = shared[photo][other]
             if other in best:
                 twins = {face: same_as[twin] for face, twin in twins.items() if twin in same_as}
-            if all(face in twins for face, needed in faces_in[photo].items() if needed):
+            if all(
+                face in twins and not _disagree(library, faces[face], faces[twins[face]])
+                for face in needed[photo]
+            ):
                 best[photo] = best.get(other, other)
                 same_as |= twins
                 break

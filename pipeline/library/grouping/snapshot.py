@@ -97,7 +97,7 @@ def _known(
     pairs = positions(ids, numbers(library.db, "SELECT DISTINCT a, b FROM apart").astype(np.int64))
     pairs = np.vstack([pairs[(pairs >= 0).all(axis=1)], together])
     a, b = pairs.T
-    standing = ((tied[a] != tied[b]) | (tied[a] < 0)) & ~rejected[a] & ~rejected[b]
+    standing = ((tied[a] != tied[b]) | (tied[a] < 0)) & (a != b) & ~rejected[a] & ~rejected[b]
     return tied, Known(
         name=np.where(named, tied, -1),
         same=np.where(named, -1, tied),

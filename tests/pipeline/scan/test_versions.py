@@ -177,3 +177,17 @@ def test_the_real_duplicates_in_an_event_album_are_found(album, shared_data):
     album.scan()
     kept = {name[:3] for name in counted(album)}
     assert [len(kept & set(pair)) for pair in copies + bursts] == [1, 1, 1, 2, 2]
+
+
+def test_copies_that_the_user_named_differently_both_keep_their_names(album, original, monkeypatch):
+    save(original, "copy.jpg", smaller, tags=False)
+    with monkeypatch.context() as patch:
+        patch.setattr("facekin.pipeline.library.scanned.fingerprints.any_to_compare", lambda *_: False)
+        album.scan()
+    album.give_name("Ann", album.faces("IMG_1.jpg")[0])
+    album.give_name("Anna", album.faces("copy.jpg")[0])
+    album.scan()
+    assert album.names() == {"IMG_1.jpg": ["Ann", ""], "copy.jpg": ["Anna", ""]}
+    album.run("merge", "Ann", "Anna")
+    album.scan()
+    assert (counted(album), faces_by_name(album)) == ({"IMG_1.jpg"}, {"Ann": 1})
