@@ -137,21 +137,6 @@ def set_cover(library: Library, person: int, face: int) -> Decision:
     return entry.decision
 
 
-def answer(library: Library, a: int, b: int, same: bool) -> Decision:
-    """Answers "Same person?" about two people, for good."""
-    with library.writing():
-        first, second = sorted((get_person(library, a), get_person(library, b)), key=lambda who: -who.faces)
-        if a == b:
-            raise UserError("these two are already one person")
-        if same:
-            return merge_people(library, [first.id, second.id])
-        with deciding(library, "apart", f"Kept {first.label} and {second.label} apart") as entry:
-            entry.hold(a)
-            entry.hold(b)
-            entry.keep_apart(product(entry.witnesses(a), entry.witnesses(b)))
-    return entry.decision
-
-
 def move_faces(library: Library, faces: Sequence[int], to: int | None) -> Decision:
     """Gives faces to a person. With None they only leave theirs, and a grouping may find them another."""
     with library.writing():
