@@ -1,20 +1,23 @@
-"""For each labelled table, a prior trained without it, its other versions and the rest of its fold."""
+"""For each labelled album, a prior trained without it, its other versions and the rest of its fold."""
 
 from functools import cache
+from pathlib import Path
 
-from refine.classifier.network import Network
-from refine.classifier.odds import Classifier, classifier_for
-from refine.settings import Settings
-from scripts.prior.tables import FOLDS
-from scripts.prior.training import priors
-
-
-@cache
-def _priors() -> dict[str, Network]:
-    folds = range(len(FOLDS))
-    trained = priors([tuple(other for other in folds if other != fold) for fold in folds])
-    return {name: prior for names, prior in zip(FOLDS, trained, strict=True) for name in names}
+from refine.classifier.prior import Prior
+from scripts.labelled import fold_of
+from scripts.train_prior import prior_file, train
 
 
-def held_out(name: str, settings: Settings | None = None) -> Classifier:
-    return classifier_for(settings or Settings(), prior=_priors()[name])
+def prior_path(name: str, seed: int = 0) -> Path:
+    """The priors are kept in build/priors/, and trained if they are not there."""
+    path = prior_file(fold_of(name), seed)
+    if not path.exists():
+        train(seed)
+    return path
+
+
+def held_out(name: str, seed: int = 0) -> Prior:
+    return _loaded(prior_path(name, seed))
+
+
+_loaded = cache(Prior.load)

@@ -71,7 +71,9 @@ def dots(left: Floats, i: Ints, right: Floats, j: Ints) -> Floats:
 
 def components(count: int, i: Ints, j: Ints) -> Ints:
     """Each node's connected component in the graph with edges from `i` to `j`."""
-    graph = csr_array((np.ones(len(i), bool), (i, j)), shape=(count, count))
+    if not len(i):
+        return np.arange(count)
+    graph = csr_array((np.ones(len(i)), (i, j)), shape=(count, count))
     return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 

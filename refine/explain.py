@@ -3,7 +3,6 @@
 import numpy as np
 
 from refine.arrays import Ints, chance, distinct, with_singletons
-from refine.classifier.calibration import Calibration
 from refine.classifier.odds import classifier_for
 from refine.constraints.rules import Objections
 from refine.context.album import build_album
@@ -11,11 +10,13 @@ from refine.context.clusters import Clusters
 from refine.context.pairs import Pairs
 from refine.faces import Faces, Known
 from refine.merging.candidates import candidates, similar_clusters
-from refine.merging.evidence import Witness
+from refine.merging.evidence import EvidenceSources
+from refine.merging.loop import needed_odds
 from refine.merging.reasons import verdicts
 from refine.merging.vicinity import Vicinity
 from refine.results import CueVerdict, Explanation
 from refine.settings import Settings
+from refine.similarity.calibration import Calibration
 
 WHOLE_BELOW, SEARCHED = 5000, 100
 """A larger album is cut down to the vicinity of this many faces of each side, which shifts the odds."""
@@ -31,11 +32,11 @@ def explain(
     known: Known | None = None,
 ) -> Explanation:
     """Judge rows `a` against rows `b` as the merge loop would, with the other faces grouped by `labels`."""
-    known, learnt = known or Known(), Calibration.from_json(calibration)
+    known, classifier = known or Known(), classifier_for(settings)
     a, b = sorted((np.asarray(a), np.asarray(b)), key=len)
     label = with_singletons(labels)
     label[a], label[b] = len(label), len(label) + 1
-    vicinity = Vicinity(faces, learnt)
+    vicinity = Vicinity(faces, Calibration.from_json(calibration, classifier.kinds))
     some = np.concatenate([side[:: 1 + len(side) // SEARCHED] for side in (a, b)])
     vicinity.search(np.arange(len(faces)) if len(faces) < WHOLE_BELOW else some)
     rows, space, decided = vicinity.part(label, known, np.append(a, b))
@@ -45,23 +46,20 @@ def explain(
     source, target = clusters.count - 2, clusters.count - 1
 
     closed = clusters.holding(decided.left_out(len(rows)))
-    rivals = candidates(clusters, np.array([source]), similar_clusters(clusters, np.array([source])), closed)
+    sources, only = EvidenceSources(album, decided), np.array([source])
+    rivals = candidates(clusters, only, similar_clusters(clusters, only), closed, sources.bootstrap)
     # The target has the highest number, so it comes last.
-    others = distinct(np.concatenate([*(pairs.b for pairs in rivals), [target]]))
-    evidence = Witness(album, decided).about(clusters)(Pairs(clusters, np.full(len(others), source), others))
-    classifier = classifier_for(settings, learnt.voters)
-    inputs = classifier.inputs(evidence)
-    odds, said = (
-        classifier.log_odds(evidence, inputs, others == target)[-1],
-        verdicts(classifier, inputs[-1:])[0],
-    )
+    others = distinct(np.append(rivals.b, target))
+    evidence = sources.about(clusters)(Pairs(clusters, np.full(len(others), source), others))
+    odds = classifier.log_odds(evidence, others == target)[-1]
+    said = verdicts(classifier, evidence.matrix[-1:])[0]
     if evidence.objections.shared_photos[-1]:
         said.append(
             CueVerdict("constraints", -float(evidence.objections.penalty[-1]), "seen together in a photo")
         )
     return Explanation(
         confidence=float(chance(odds)),
-        merge_at=settings.wrong_merge_cost / (1 + settings.wrong_merge_cost),
+        merge_at=float(chance(needed_odds(clusters, only, only + 1))[0]),
         blocked_by=_blocked_by(evidence.objections),
         cues=tuple(said),
     )
@@ -69,9 +67,8 @@ def explain(
 
 def _blocked_by(objections: Objections) -> str | None:
     reasons = {
-        "you decided that they are two people": objections.decided,
+        "you decided that they are two people, or a birth date or a video shows it": objections.decided,
         "they are side by side in too many photos": objections.side_by_side,
         "they are too far apart for the time between two of their photos": objections.journey,
-        "their attributes are clearly different": objections.attributes,
     }
     return next((reason for reason, holds in reasons.items() if holds[-1]), None)

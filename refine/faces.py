@@ -28,7 +28,7 @@ class Faces:
     utc_offset: Floats | None = None
     """Minutes east of UTC."""
     in_utc: Mask | None = None
-    """Where `taken_at` is in UTC and the local zone is unknown, so that its offset is lent to no other photo."""
+    """Where `taken_at` is in UTC and the local zone is unknown, so its offset is lent to no other photo."""
     latitude: Floats | None = None
     longitude: Floats | None = None
     box: Floats | None = None
@@ -71,6 +71,12 @@ class Known:
                 raise InputError(f"known {name} has {len(column)} rows, but there are {count} faces")
         if ((self.different < 0) | (self.different >= count)).any():
             raise InputError(f"known-different pairs must be rows from 0 to {count - 1}")
+
+    def take(self, rows: Ints, place: Ints) -> Self:
+        """For `rows` alone, which include every `different` face; `place` is each old row's new one."""
+        columns = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "different"}
+        taken = {name: value[rows] for name, value in columns.items() if value is not None}
+        return type(self)(different=place[self.different], **taken)
 
     def left_out(self, count: int) -> Mask:
         return np.zeros(count, bool) if self.excluded is None else self.excluded

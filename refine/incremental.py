@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from refine.arrays import Ints, Mask, by_size, united, with_singletons
-from refine.classifier.calibration import Calibration
 from refine.classifier.odds import classifier_for
 from refine.context.album import build_album
 from refine.faces import Faces, Known
-from refine.merging.evidence import Witness
+from refine.merging.evidence import EvidenceSources
 from refine.merging.loop import MergeLoop
 from refine.merging.start import start_clusters
 from refine.merging.suggestions import suggest
 from refine.merging.vicinity import Vicinity
 from refine.results import Grouping, Merges
 from refine.settings import Settings
+from refine.similarity.calibration import Calibration
 
 
 def extend_grouping(
@@ -26,13 +26,13 @@ def extend_grouping(
     Old clusters take faces in, but never split or merge; an old face on its own may find company. Only the
     faces that could move get a `confidence`, a `usable` flag and suggestions.
     """
-    known, learnt, count = known or Known(), Calibration.from_json(calibration), len(faces)
+    known, classifier, count = known or Known(), classifier_for(settings), len(faces)
     known.check(count)
     before = with_singletons(np.where(new | known.left_out(count), -1, previous))
     if not new.any():
         labels, unjudged = by_size(before), np.full(count, np.nan)
         return Grouping(labels, unjudged, new, labels, Grouping.empty().merges, (), calibration)
-    vicinity = Vicinity(faces, learnt)
+    vicinity = Vicinity(faces, Calibration.from_json(calibration, classifier.kinds))
     vicinity.search(np.flatnonzero(new))
     near = vicinity.contenders()
     vicinity.search(near[(np.bincount(before)[before[near]] == 1) & ~new[near]])
@@ -40,10 +40,9 @@ def extend_grouping(
     free = np.isin(rows, vicinity.focus)
 
     old = with_singletons(before[rows])
-    witness = Witness(build_album(space, old, settings), decided)
-    start = start_clusters(old, decided, witness.constraints, trusted=True)
-    classifier = classifier_for(settings, learnt.voters)
-    loop = MergeLoop(witness, classifier, start, closed=decided.left_out(len(rows)), fixed=~free)
+    sources = EvidenceSources(build_album(space, old, settings), decided)
+    start = start_clusters(old, decided, sources.constraints, trusted=True)
+    loop = MergeLoop(sources, classifier, start, closed=decided.left_out(len(rows)), fixed=~free)
     loop.settle()
 
     after, confidence, usable = np.full(count, -1), np.full(count, np.nan), np.zeros(count, bool)

@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 from refine.errors import InputError
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 """Raised by any change that makes a stored grouping or calibration stale."""
 
-CUES = ("scene", "cooccurrence", "clothing", "attributes", "age", "constraints")
+CONTEXT_CUES = ("scene", "cooccurrence", "clothing", "appearance", "attributes", "age")
+"""Each is a module of `refine.cues`."""
+CUES = (*CONTEXT_CUES, "constraints")
 LEARNERS = ("prior", "bootstrap")
 
 
@@ -25,6 +28,8 @@ class Settings:
     pca_components: int = 0
     """For the dbscan-knee base: the dimensions to keep; 0 keeps all."""
     seed: int = 0
+    prior: Path | None = None
+    """A file that `facekin train` wrote, in place of the shipped prior."""
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.wrong_merge_cost) and self.wrong_merge_cost > 0):

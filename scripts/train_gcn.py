@@ -84,7 +84,7 @@ class TrainingGraph(Graph):
         self.source, self.target, self.same, self.importance, self.unit, self.similarity, self.features = (
             tensors
         )
-        self.stretch = space.metric.stretch
+        self.stretch = space.scale.stretch
 
     def gather(self, amounts: Array, vectors: Array) -> Array:
         pulls = amounts[:, None] * vectors.index_select(0, self.target)

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from refine.arrays import Ints
+from refine.bases.baselines import BASELINES
 from refine.errors import InputError
 from refine.settings import Settings
 from refine.similarity.space import Space
@@ -15,11 +16,13 @@ BASES = {
     "confidence-gcn": "confidence_gcn",
 }
 """Each method's module, which has `cluster(space, settings)`; only the chosen one is imported."""
+EVERY_BASE = {**BASES, **dict.fromkeys(BASELINES, "baselines")}
+"""With the simple rivals."""
 
 
 def base_clusters(space: Space, settings: Settings) -> Ints:
     """Each face's cluster by the method that the settings name; -1 is noise."""
-    if settings.base not in BASES:
-        raise InputError(f"base: {settings.base!r} is not one of {', '.join(BASES)}")
-    labels: Ints = import_module(f"refine.bases.{BASES[settings.base]}").cluster(space, settings)
+    if settings.base not in EVERY_BASE:
+        raise InputError(f"base: {settings.base!r} is not one of {', '.join(EVERY_BASE)}")
+    labels: Ints = import_module(f"refine.bases.{EVERY_BASE[settings.base]}").cluster(space, settings)
     return labels

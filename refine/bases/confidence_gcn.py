@@ -36,7 +36,7 @@ class Graph:
     def __init__(self, space: Space, lists: Lists) -> None:
         shared = overlap(lists)
         fused, inside = fuse(lists, shared), lists.similarity >= lists.floor - CIRCLE
-        self.edges, self.floor, self._rescale = select(lists, fused, inside), lists.floor, space.rescale
+        self.edges, self.floor, self._rescale = select(lists, fused, inside), lists.floor, space.scale.rescale
         self.unit: Array = space.unit[lists.faces]
         self.similarity: Array = self.edges.similarity
         self.features: Array = _features(lists, self.edges, inside, shared, determine(lists, fused))

@@ -54,7 +54,7 @@ class Edges:
 def neighbour_lists(space: Space) -> Lists:
     faces = np.flatnonzero(space.usable)
     near, cosine = nearest(space.unit[faces], NEIGHBOURS)
-    similarity = space.rescale(cosine)
+    similarity = space.scale.rescale(cosine)
     people = max(float((1 / (1 + (similarity > SAME_PERSON).sum(axis=1))).sum()), 1)
     floor = max(FLOOR + FLOOR_RISE * float(np.log(people / FLOOR_PEOPLE)), LOWEST_FLOOR)
     return Lists(faces, near, similarity, floor)

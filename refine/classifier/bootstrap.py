@@ -1,77 +1,189 @@
-"""Learning from the album itself: split its pure clusters, and learn what puts them together again."""
+"""The bootstrap: a classifier fitted to the album's own people, which votes on where each face belongs.
+
+It is kernel ridge regression from a face, its head, its clothes and its time to the clusters of the moment,
+with each face judged by a fit that leaves it out. That vote is a weighted sum of the other faces' clusters, and
+the weights do not depend on the clusters. So they are found once, as each face's links, and every merge and
+every decision of the user's changes the votes at no cost. A link is strong where two faces share what the faces
+around them do not, so uniforms, or one room's light, count for little.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
+from scipy.linalg import lapack
 
-from refine.arrays import Floats, Ints, Mask, dots, with_singletons
-from refine.classifier.trees import Trees, grow
+from refine.arrays import Floats, Ints, dots, ratio, unit_rows
+from refine.classifier.whitening import whitened_means
+from refine.context.album import Album
 from refine.context.clusters import Clusters
-from refine.cues import COLUMN, CUES, FEATURES
-from refine.merging.candidates import candidates
-from refine.merging.evidence import Witness
+from refine.context.pairs import Features, Pairs
+from refine.context.scenes import HOUR
+from refine.cues.cue import Cue, Measure
+from refine.similarity.exact import in_parallel, largest
 
-VOTERS = 3
-SPLIT_SHARE, MOST_SPLIT = 0.3, 1500
-"""Each voter splits off this share of the shots, up to this many."""
-LUCK = 0.15
-"""Noise on typicality, so that each voter gets another split."""
-ENOUGH = 15
-"""With fewer "same" or "different" pairs than this, the album teaches nothing."""
-UNRELATED = 0.25
-"""Clusters less alike than this are taken for two people."""
-CONTEXT = ("scene", "cooccurrence", "clothing", "attributes")
-FACE_BASED = ("scene_similarity", "scene_best_pair", "lead_in_scene")
+WEIGHTS = {
+    "face": (0.5, 0.8),
+    "head": (0.36, 0.7),
+    "torso": (0.2, 0.5),
+    "clothing": (0.4, 1.3),
+    "attributes": (0.14, 0.18),
+}
+"""Each cosine's weight in the kernel: at any distance in time, and in addition at one moment."""
+FACE_SQUARED, ANYONE, AT_ONE_MOMENT = 2.5, 0.2, 0.7
+"""The weights of the faces' squared cosine and of two constants. All were fitted to leave-one-out error."""
+FADING = 6 * HOUR
+RIDGE = 0.35
+UNCENTRED = 50
+"""Faces are taken around their mean, shrunk by this pseudo-count."""
+LINKS = 24
+"""The links kept for each face, strongest first whatever their sign."""
+WHOLE_BELOW, LARGE = 1200, 20_000
+STRETCH, LARGE_STRETCH, MARGIN = 900, 320, 32
+"""A larger album is fitted in stretches of its timeline, each with a margin, so that time stays linear."""
 
 
-def voter_columns(with_prior: bool) -> list[int]:
-    """Beside a prior, voters see only context: faces chose their pairs, so faces would look infallible."""
-    context = [name for cue in CONTEXT for name in CUES[cue].FEATURES if name not in FACE_BASED]
-    return [COLUMN[name] for name in (context if with_prior else FEATURES)]
+class Bootstrap(Cue):
+    FEATURES: ClassVar = {
+        "vote": "the share of the vote on a's faces that goes to b, with a's own faces left out",
+        "vote_lead": "its lead over the best rival's",
+        "vote_within": "the share that a's faces give to each other",
+        "vote_spent": "the share that goes to clusters of several shots, other than a",
+        "vote_of_mates": "the best vote for b among the other faces in a's photos",
+        "vote_relayed": "the vote that reaches b by way of other lone faces",
+        "best_link": "the strongest single link from a to b",
+        "novelty": "how little of a's faces the other faces explain",
+        **{f"fitted_{name}": f"the cosine of the mean {name} vectors, whitened" for name in WEIGHTS},
+        "fitted_lead": "the lead of the first of these over the best rival's",
+        "fitted_sum_lead": "likewise for a sum of them all",
+    }
 
+    def __init__(self, album: Album) -> None:
+        super().__init__(album)
+        count = len(album)
+        width = min(LINKS, count)
+        self.linked = np.repeat(np.arange(count, dtype=np.int32)[:, None], width, axis=1)
+        """(faces, links) rows."""
+        self.strength = np.zeros((count, width), np.float32)
+        self.novelty = np.full(count, np.nan, np.float32)
+        in_parallel(self._fit, list(_stretches(album)))
 
-def train_voters(witness: Witness, clusters: Clusters, similar: Ints, closed: Mask) -> list[Trees]:
-    """Classifiers for which "same" and "different" weigh alike, so that they give a likelihood ratio."""
-    settings = clusters.album.settings
-    columns, rng = voter_columns(settings.uses("prior")), np.random.default_rng(settings.seed)
-    directions, voters = np.array(list(FEATURES.values()))[columns].tolist(), []
-    for _ in range(VOTERS):
-        matrix, same = _split_pairs(witness, clusters, similar, closed, _leavers(clusters, rng))
-        matrix = matrix[:, columns]
-        if min(same.sum(), (~same).sum()) < ENOUGH or np.isnan(matrix).all():
-            break
-        voters.append(
-            grow(matrix, same, len(same) / 2 / np.where(same, same.sum(), (~same).sum()), directions)
+    def _fit(self, stretch: tuple[Ints, slice]) -> None:
+        rows, core = stretch
+        kernel = _kernel(self.album, rows)
+        own = kernel.diagonal()[core].copy()
+        factor, _ = lapack.spotrf(kernel.T, overwrite_a=True)
+        half, _ = lapack.spotri(factor, overwrite_c=True)
+        inverse, precision = (half + half.T)[core], half.diagonal()[core]
+        inverse[np.arange(len(inverse)), np.arange(len(rows))[core]] = 0
+        width = min(self.linked.shape[1], len(rows))
+        columns, _ = largest(np.abs(inverse), width)
+        self.linked[rows[core], :width] = rows[columns]
+        self.strength[rows[core], :width] = -np.take_along_axis(inverse, columns, 1) / precision[:, None]
+        self.novelty[rows[core]] = 1 / (precision * own)
+
+    def prepare(self, clusters: Clusters) -> Measure:
+        label, album = clusters.label, self.album
+        lone = clusters.weight[label] < 1.5
+        means = {
+            name: whitened_means(clusters, each)
+            for name, each in {"face": album.space.unit, **album.looks}.items()
+        }
+
+        def votes(faces: Ints, cluster: Ints) -> Floats:
+            return np.asarray(
+                np.einsum("ij,ij->i", self.strength[faces], label[self.linked[faces]] == cluster[:, None])
+            )
+
+        def measure(pairs: Pairs) -> Features:
+            probe, target = pairs.probe, pairs.target
+            fitted = np.where(np.isnan(self.novelty[probe]), np.float32(np.nan), np.float32(1))
+            linked, strength = self.linked[probe], self.strength[probe]
+            voted = label[linked]
+            own, to_target = voted == label[probe, None], strength * (voted == target[:, None])
+            within = pairs.mean(fitted * np.einsum("ij,ij->i", strength, own))
+            left = np.maximum(1 - within, 0.15)
+            vote = pairs.mean(fitted * to_target.sum(axis=1)) / left
+            spent = np.einsum("ij,ij->i", strength, ~own & ~lone[linked])
+
+            mates = album.companions[probe]
+            row, side = np.nonzero(
+                (mates >= 0) & lone[mates] & lone[probe, None] & (label[mates] != target[:, None])
+            )
+            of_mates = np.zeros(mates.shape, np.float32)
+            of_mates[row, side] = votes(mates[row, side], target[row])
+            row, rank = np.nonzero((lone[linked[:, :6]] & (strength[:, :6] > 0.05)) & ~own[:, :6])
+            relayed = np.bincount(
+                row, strength[row, rank] * votes(linked[row, rank], target[row]), len(probe)
+            )
+            alike = {name: dots(each, pairs.a, each, pairs.b) for name, each in means.items()}
+            together = sum(
+                np.nan_to_num(each) * (1 if name == "face" else 0.2) for name, each in alike.items()
+            )
+            return {
+                **{f"fitted_{name}": each for name, each in alike.items()},
+                "fitted_lead": pairs.lead(alike["face"]),
+                "fitted_sum_lead": pairs.lead(np.asarray(together)),
+                "vote": vote,
+                "vote_lead": pairs.lead(vote, clear=1),
+                "vote_within": within,
+                "vote_spent": ratio(pairs.mean(fitted * spent), left),
+                "vote_of_mates": pairs.mean(fitted * of_mates.max(axis=1)),
+                "vote_relayed": pairs.mean(fitted * relayed) / left,
+                "best_link": pairs.most(fitted * to_target.max(axis=1)),
+                "novelty": pairs.mean(self.novelty[probe]),
+            }
+
+        return measure
+
+    @staticmethod
+    def finding(features: Mapping[str, float]) -> str | None:
+        if np.isnan(features["vote"]):
+            return None
+        return (
+            f"context that in this album suggests {'one person' if features['vote'] > 0.2 else 'two people'}"
         )
-    return voters
 
 
-def _leavers(clusters: Clusters, rng: np.random.Generator) -> Ints:
-    """One face of each shot to split off. The least typical are the most like those still to be placed."""
-    album, label = clusters.album, clusters.label
-    luck = np.zeros(len(album))
-    luck[album.timeline] = rng.normal(0, LUCK, len(album))
-    first = album.timeline[np.unique(album.shot[album.timeline], return_index=True)[1]]
-    first = first[album.shot[first] != album.shot[clusters.typical[label[first]]]]
-    first = first[np.argsort((clusters.typicality + luck)[first])]
-    return np.asarray(first[: min(int(len(first) * SPLIT_SHARE), MOST_SPLIT)])
+def _stretches(album: Album) -> Iterator[tuple[Ints, slice]]:
+    """The rows of each fit, and the part of them that it is for. A large album's undated faces get none."""
+    if len(album) < WHOLE_BELOW:
+        yield album.timeline, slice(None)
+        return
+    dated = album.timeline[np.isfinite(album.date[album.timeline])]
+    size = STRETCH if len(album) < LARGE else LARGE_STRETCH
+    edges = np.linspace(0, len(dated), -(-len(dated) // size) + 1).astype(int)
+    for start, stop in pairwise(edges):
+        first = max(start - MARGIN, 0)
+        yield dated[first : stop + MARGIN], slice(start - first, stop - first)
 
 
-def _split_pairs(
-    witness: Witness, clusters: Clusters, similar: Ints, closed: Mask, leavers: Ints
-) -> tuple[Floats, Mask]:
-    """Features of split-off shots against their own cluster (true) and against other people's (false)."""
-    album, label = clusters.album, clusters.label
-    # A shot leaves whole, or its copies would give it away.
-    leaving = np.isin(album.shot, album.shot[leavers])
-    split = Clusters(album, with_singletons(np.where(leaving, clusters.count + album.shot, label)))
-    parent = label[split.order[split.start]]
-    shut = closed[parent] | (clusters.weight[parent] < 1.5) | split.holding(leaving)
-    examine = witness.about(split)
-    matrices, answers = [np.empty((0, len(COLUMN)), np.float32)], [np.empty(0, bool)]
-    for pairs in candidates(split, np.unique(split.label[leavers]), similar, shut, plausible=False):
-        evidence, a, b = examine(pairs), parent[pairs.a], parent[pairs.b]
-        unrelated = album.space.rescale(dots(clusters.centroid, a, clusters.centroid, b)) < UNRELATED
-        # The user's answers add what faces cannot: different people who look alike.
-        usable = (pairs.open & ((a == b) | unrelated)) | witness.constraints.decided(clusters, a, b)
-        matrices.append(evidence.matrix[usable])
-        answers.append((a == b)[usable])
-    return np.vstack(matrices), np.concatenate(answers)
+def _kernel(album: Album, rows: Ints) -> Floats:
+    """(rows, rows) how alike the faces are, by everything that the album has of them, with the ridge added."""
+    face = album.space.unit[rows]
+    face = unit_rows(face - face.sum(axis=0) / (len(rows) + UNCENTRED))
+    looks = {name: np.nan_to_num(vectors[rows]) for name, vectors in album.looks.items()}
+
+    def summed(when: int) -> Floats:
+        parts = [np.float32(np.sqrt(WEIGHTS[name][when])) * vectors for name, vectors in looks.items()]
+        joined = np.hstack([face[:, :0], *parts])
+        return np.asarray(joined @ joined.T)
+
+    cosine = face @ face.T
+    kernel = summed(0) + ANYONE + cosine * (WEIGHTS["face"][0] + FACE_SQUARED * cosine)
+    if album.settings.uses("scene"):
+        kernel += _nearness(album, rows) * (summed(1) + AT_ONE_MOMENT + WEIGHTS["face"][1] * cosine)
+    np.fill_diagonal(kernel, kernel.diagonal().max() + RIDGE)
+    return np.asarray(kernel, np.float32)
+
+
+def _nearness(album: Album, rows: Ints) -> Floats:
+    """(rows, rows) 1 at one moment, fading to 0. An undated photo is near nothing but itself."""
+    date, photo = album.date[rows] / FADING, album.photo[rows]
+    known = np.isfinite(date)
+    place = np.where(known, date, np.max(date, where=known, initial=0) + 100 * (1 + photo))
+    # Long pauses are shortened, so that single precision is enough.
+    moments, which = np.unique(place, return_inverse=True)
+    place = np.cumsum(np.diff(moments, prepend=moments[0]).clip(max=12)).astype(np.float32)[which]
+    return np.asarray(np.exp(-np.minimum(np.abs(place[:, None] - place), 30)))

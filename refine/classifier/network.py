@@ -1,8 +1,6 @@
-"""The prior: a few small neural networks whose log-odds are averaged."""
+"""The prior's judge: a few small neural networks whose log-odds are averaged."""
 
-import io
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,15 +28,6 @@ class Network:
             values += layer[:, -1:]
             np.maximum(values, 0, out=values)
         return np.asarray((values @ self.last[:, :-1] + self.last[:, -1:]).mean(axis=0)[:, 0])
-
-    def to_bytes(self) -> bytes:
-        stream = io.BytesIO()
-        np.savez_compressed(stream, **{field.name: getattr(self, field.name) for field in fields(self)})
-        return stream.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        return cls(**np.load(io.BytesIO(data)))
 
 
 def encode(inputs: Floats, mean: Floats, spread: Floats, optional: Ints) -> Floats:

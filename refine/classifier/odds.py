@@ -1,95 +1,73 @@
-"""The log-odds that two clusters are one person: a shipped prior, informed by the album's own voters."""
+"""The log-odds that two clusters are one person."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
+from dataclasses import dataclass
 
 import numpy as np
 
 from refine.arrays import Floats, Mask
-from refine.bases.dbscan import TIGHT
-from refine.classifier.bootstrap import voter_columns
-from refine.classifier.network import Network
-from refine.classifier.trees import Trees
-from refine.cues import COLUMN, CUES, FEATURES
-from refine.merging.evidence import Evidence
+from refine.classifier.inputs import COLUMN, SOURCES, Evidence
+from refine.classifier.prior import Prior
 from refine.settings import Settings
+from refine.similarity.kinds import FaceKinds
 
-VOTES = ("vote", "vote_lead", "overall_lead")
-INPUTS = (*FEATURES, *VOTES)
-"""What the prior sees."""
-VOTE_WORTH = 0.04
-"""The similarity that one unit of the voters' log-odds makes up for, when rivals are compared."""
-TIGHT_ODDS = 3.5
-LEAST_TAUGHT = 0.4
-"""Split clusters teach nothing about faces less alike than this, so voters alone do not merge them."""
-
-
-@cache
-def shipped_prior() -> Network:
-    return Network.from_bytes(files("refine.classifier").joinpath("prior.npz").read_bytes())
+CERTAIN, CERTAIN_ODDS = 0.72, 3.5
+"""Good faces this alike on average get at least these log-odds, however unlike the prior's albums this one is."""
 
 
 @dataclass
 class Classifier:
-    prior: Network | None
-    voters: list[Trees] = field(default_factory=list)
+    prior: Prior | None
+    """Without one, a fixed rule weighs the faces and the album's vote."""
 
     @property
-    def with_prior(self) -> bool:
-        return self.prior is not None
+    def kinds(self) -> FaceKinds | None:
+        return None if self.prior is None else self.prior.kinds
 
-    def inputs(self, evidence: Evidence) -> Floats:
-        vote, lead = self._vote(evidence.matrix), evidence.pairs.lead
-        overall = lead(evidence["similarity"] + VOTE_WORTH * vote)
-        return np.column_stack([evidence.matrix, vote, lead(vote, clear=4), overall])
-
-    def log_odds(self, evidence: Evidence, inputs: Floats, wanted: Mask) -> Floats:
-        """Minus infinity for pairs that are not `wanted` or that a constraint forbids."""
+    def log_odds(self, evidence: Evidence, wanted: Mask) -> Floats:
+        """One value a pair; minus infinity for pairs that are not `wanted` or that a constraint forbids."""
         wanted = wanted & ~evidence.objections.final
-        if self.prior is None:
-            wanted &= evidence.pairs.clusters.usable[evidence.pairs.a]
-            wanted &= (evidence["similarity"] >= LEAST_TAUGHT) & bool(self.voters)
         result = np.full(len(wanted), -np.inf)
-        result[wanted] = self._judge(inputs[wanted])
-        # What the base would have joined is joined, however unlike the albums of the prior this one is.
+        result[wanted] = self._judge(evidence.matrix[wanted])
         usable, pairs = evidence.pairs.clusters.usable, evidence.pairs
-        close = evidence["mean_similarity"] - TIGHT
-        tight = wanted & pairs.open & (close >= 0) & usable[pairs.a] & usable[pairs.b]
-        result[tight] = np.maximum(result, TIGHT_ODDS + 10 * close)[tight]
+        margin = evidence["mean_similarity"] - CERTAIN
+        certain = wanted & pairs.open & (margin >= 0) & usable[pairs.a] & usable[pairs.b]
+        result[certain] = np.maximum(result, CERTAIN_ODDS + 10 * margin)[certain]
         return np.asarray(result - evidence.objections.penalty)
 
-    def weights(self, inputs: Floats) -> dict[str, Floats]:
-        """Log-odds that add up to each pair's: from faces alone, from each other cue, and from the votes.
+    def weights(self, matrix: Floats) -> dict[str, Floats]:
+        """Log-odds that add up to each row's: from faces alone, from each other cue, and from the bootstrap.
 
         Cues overlap, so each gets the mean of what it adds when they are heard in one order and in reverse.
         """
-        context = [name for name in CUES if name != "face"]
-        weights = {name: np.zeros(len(inputs)) for name in CUES}
+        context = [name for name in SOURCES if name not in ("face", "bootstrap")]
+        weights = {name: np.zeros(len(matrix)) for name in SOURCES}
         for order in (context, context[::-1]):
-            heard = np.full_like(inputs, np.nan)
-            before: Floats = np.zeros(len(inputs))
-            for name in ("face", *order):
-                columns = [COLUMN[feature] for feature in CUES[name].FEATURES]
-                heard[:, columns] = inputs[:, columns]
+            heard = np.full_like(matrix, np.nan)
+            before: Floats = np.zeros(len(matrix))
+            for name in ("face", *order, "bootstrap"):
+                columns = [COLUMN[feature] for feature in SOURCES[name].FEATURES]
+                heard[:, columns] = matrix[:, columns]
                 odds = self._judge(heard)
                 weights[name] += (odds - before) / 2
                 before = odds
-        return {**weights, "album": self._judge(inputs) - before}
+        return weights
 
-    def _judge(self, inputs: Floats) -> Floats:
-        return np.nan_to_num(self._vote(inputs)) if self.prior is None else self.prior.predict(inputs)
-
-    def _vote(self, matrix: Floats) -> Floats:
-        if not self.voters or not len(matrix):
-            return np.full(len(matrix), np.nan, np.float32)
-        seen = np.ascontiguousarray(matrix[:, voter_columns(self.with_prior)])
-        votes = [np.asarray(voter.predict(seen, raw_score=True)) for voter in self.voters]
-        return np.asarray(np.mean(votes, axis=0, dtype=np.float32))
+    def _judge(self, matrix: Floats) -> Floats:
+        return _fixed_rule(matrix) if self.prior is None else self.prior.log_odds(matrix)
 
 
-def classifier_for(
-    settings: Settings, voters: Sequence[Trees] = (), prior: Network | None = None
-) -> Classifier:
-    return Classifier((prior or shipped_prior()) if settings.uses("prior") else None, list(voters))
+def classifier_for(settings: Settings, prior: Prior | None = None) -> Classifier:
+    """The classifier that the settings ask for; `prior` replaces the one that they name."""
+    if not settings.uses("prior"):
+        return Classifier(None)
+    return Classifier(prior or (Prior.shipped() if settings.prior is None else Prior.load(settings.prior)))
+
+
+def _fixed_rule(matrix: Floats) -> Floats:
+    def given(name: str, otherwise: float = 0) -> Floats:
+        return np.nan_to_num(matrix[:, COLUMN[name]], nan=otherwise)
+
+    faces = 10 * (given("similarity") + given("best_pair") - 0.84) + 0.3 * np.log(given("size_b"))
+    rivals = 8 * np.minimum(given("lead_over_people") - 0.1, 0)
+    doubt = 10 * np.minimum(given("score_a") + 0.05, 0)
+    return np.asarray(faces + rivals + doubt + 6 * (given("vote", 0.35).clip(max=0.8) - 0.35))

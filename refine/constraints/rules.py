@@ -1,21 +1,23 @@
-"""What keeps two clusters apart: the user's decisions, a shared photo, an impossible journey, attributes."""
+"""What keeps two clusters apart: the user's decisions, a shared photo, an impossible journey."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from refine.arrays import Floats, Ints, Mask, consecutive, distinct, find
-from refine.constraints.steady import SteadyAttributes
 from refine.constraints.travel import Journeys
 from refine.context.album import Album
 from refine.context.clusters import Clusters
 from refine.context.pairs import Pairs
+from refine.context.scenes import DAY
 from refine.faces import Known
 
 SHARED_PHOTO, TWICE = 1.4, 0.01
 """The least log-odds that a shared photo costs, and the usual share of faces whose person is in it twice."""
 MIRROR_SHARE = 0.06
 """Mirrors, posters and collages show a person twice in a photo, but in no larger a share of photos."""
+DOUBLE, COLLAGES = 0.8, 0.5
+"""A cluster may still be a person's double if this share of it is beside them, in at most this share of theirs."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,8 @@ class Objections:
     """One entry per pair."""
 
     decided: Mask
-    """The user has said that these are two people."""
+    """The user has said that these are two people, or a birth date does."""
     journey: Mask
-    attributes: Mask
     shared_photos: Floats | Ints
     """Copies and bursts count once."""
     side_by_side: Mask
@@ -35,7 +36,7 @@ class Objections:
 
     @property
     def final(self) -> Mask:
-        return self.decided | self.journey | self.attributes | self.side_by_side
+        return self.decided | self.journey | self.side_by_side
 
 
 class Constraints:
@@ -44,7 +45,11 @@ class Constraints:
         self.name = np.full(len(album), -1) if known.name is None else known.name
         self.named = np.flatnonzero(self.name >= 0)
         self.different = np.asarray(known.different, np.int64).reshape(-1, 2)
-        self.journeys, self.steady = Journeys(album), SteadyAttributes(album)
+        self.born = np.full(len(album), np.nan) if known.born is None else known.born
+        taken_at = np.full(len(album), np.nan) if album.faces.taken_at is None else album.faces.taken_at
+        self.seen_by = np.where(known.bound(len(album)), np.nan, taken_at + DAY)
+        """When each face's person must have been born. A face that the user placed may have a wrong date."""
+        self.journeys = Journeys(album)
         self.too_far = np.empty((0, 2), np.int64)
         """Pairs of faces found to make an impossible journey."""
 
@@ -64,25 +69,39 @@ class Constraints:
                 pairs.window.seconds
             )
             journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
-        side_by_side = shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]
+        larger = clusters.weight[a + b - smaller]
+        double = (shared >= DOUBLE * clusters.weight[smaller]) & (shared <= COLLAGES * larger)
+        side_by_side = (shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]) & ~double
         # How unlikely so many shared photos are by mirrors and mistakes alone (Poisson's deviance).
-        expected = TWICE * clusters.weight[smaller].clip(1)
-        excess = np.maximum(shared, expected)
+        expected = TWICE * np.where(double, 1, clusters.weight[smaller].clip(1))
+        excess = np.maximum(np.where(double, 1, shared), expected)
         penalty = (shared > 0) * (SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected)
-        unlike = self.steady.distinct(clusters, a, b)
-        return Objections(self.decided(clusters, a, b), journey, unlike, shared, side_by_side, penalty)
+        return Objections(self.decided(clusters, a, b), journey, shared, side_by_side, penalty)
 
     def decided(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:
         name = np.full(clusters.count, -1)
         name[clusters.label[self.named]] = self.name[self.named]
         apart = (name[a] >= 0) & (name[b] >= 0) & (name[a] != name[b])
+        if np.isfinite(self.born).any():
+            born = np.fmax.reduceat(self.born[clusters.order], clusters.start)
+            seen_by = np.fmin.reduceat(self.seen_by[clusters.order], clusters.start)
+            apart |= (seen_by[a] < born[b]) | (seen_by[b] < born[a])
         return np.asarray(apart | _listed(clusters, a, b, self.different))
 
     def broken_decisions(self, label: Ints) -> Ints:
         """(m, 2) faces that `label` puts together against the user's word."""
         named = consecutive(self.named[np.lexsort((self.name[self.named], label[self.named]))], label)
-        found = np.vstack([named[self.name[named[:, 0]] != self.name[named[:, 1]]], self.different])
+        found = np.vstack(
+            [named[self.name[named[:, 0]] != self.name[named[:, 1]]], self.different, self.unborn(label)]
+        )
         return np.asarray(found[label[found[:, 0]] == label[found[:, 1]]])
+
+    def unborn(self, label: Ints) -> Ints:
+        """(m, 2): a face taken before the birth of the person that `label` gives it, and one of that person's."""
+        dated, holder = np.flatnonzero(np.isfinite(self.born)), np.full(label.max() + 1, -1)
+        holder[label[dated]] = dated
+        early = np.flatnonzero((holder[label] >= 0) & (self.seen_by < self.born[holder[label]]))
+        return np.column_stack([early, holder[label[early]]])
 
     def broken_journeys(self, label: Ints) -> Ints:
         """Likewise for journeys, which are remembered."""

@@ -1,12 +1,13 @@
 """What holds for an album whatever its clusters are: the timeline, the scenes and the copies."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from refine.arrays import Floats, Ints, components, ranks, with_singletons
 from refine.context.clocks import common_time
-from refine.context.scenes import find_scenes
+from refine.context.scenes import centred_unit, find_scenes
 from refine.faces import Faces
 from refine.settings import Settings
 from refine.similarity.space import COPY, Space
@@ -15,6 +16,8 @@ BURST, BURST_SECONDS = 0.78, 5.0
 """Faces this alike and this few seconds apart are one shot."""
 REPEAT = 0.98
 """Two faces this alike in one photo are one face, listed twice."""
+BESIDE = np.array([-1, 1, -2, 2, -3, 3])
+"""A face's companions are those at these places from it, left to right, which bounds the cost of a crowd."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,36 @@ class Album:
 
     def __len__(self) -> int:
         return len(self.photo)
+
+    @cached_property
+    def companions(self) -> Ints:
+        """(n, 6) rows of the faces beside each face in its photo, or -1."""
+        box, count = self.faces.box, len(self)
+        order = np.lexsort((self.tick if box is None else box[:, 0], self.photo))
+        place = np.arange(count)[:, None] + BESIDE
+        beside = order.take(place, mode="clip")
+        there = (place >= 0) & (place < count) & (self.photo[beside] == self.photo[order, None])
+        companions = np.empty((count, len(BESIDE)), np.int32)
+        companions[order] = np.where(there & self.settings.uses("cooccurrence"), beside, -1)
+        return companions
+
+    @cached_property
+    def looks(self) -> dict[str, Floats]:
+        """`clothing`, `attributes`, `head` and `torso`, where given and switched on.
+
+        Each is (n, d): unit vectors around the album's own mean, with NaN for unknown rows.
+        """
+        faces, uses, found = self.faces, self.settings.uses, {}
+        if faces.clothing is not None and uses("clothing"):
+            # Square roots keep a histogram's largest bin from drowning the rest.
+            found["clothing"] = np.sign(faces.clothing) * np.sqrt(np.abs(faces.clothing))
+        if faces.attributes is not None and uses("attributes"):
+            seen = faces.attributes[np.isfinite(faces.attributes).all(axis=1)]
+            found["attributes"] = faces.attributes / (seen.std(axis=0) + 1e-6 if len(seen) else 1)
+        if faces.appearance is not None and uses("appearance") and faces.appearance.shape[1] > 1:
+            found["head"], found["torso"] = np.array_split(faces.appearance, 2, axis=1)
+        looks = {name: centred_unit(vectors) for name, vectors in found.items()}
+        return {name: vectors for name, vectors in looks.items() if np.isfinite(vectors).any()}
 
 
 def build_album(space: Space, clusters: Ints, settings: Settings) -> Album:

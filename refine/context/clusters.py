@@ -44,8 +44,21 @@ class Clusters:
         total, own = np.bincount(label, pull), np.bincount(label, pull**2 / album.weight)
         self.resultant = (length / total).astype(np.float32)
         """The length of the mean face: a centroid cosine times two of these is the mean pair cosine."""
-        self.cohesion = ratio(length**2 - own, np.where(self.weight > 1.5, total**2 - own, 0))
-        """The mean cosine between different shots of a cluster."""
+        self.traits = sum_by(label, album.space.traits, self.count, pull) / total[:, None].astype(np.float32)
+        cosine = ratio(length**2 - own, np.where(self.weight > 1.5, total**2 - own, 0))
+        self.cohesion = album.space.scale.rescale(cosine, np.einsum("ij,ij->i", self.traits, self.traits))
+        """The mean similarity between different shots of a cluster."""
+
+    def level(self, a: Ints, b: Ints) -> Floats:
+        """The cosine to expect between faces of clusters `a[k]` and `b[k]`, were they strangers."""
+        return dots(self.traits, a, self.traits, b)
+
+    def similarity(self, a: Ints, b: Ints, cosine: Floats | None = None) -> Floats:
+        """The similarity of their centroids, whose `cosine` may be at hand."""
+        cosine = dots(self.centroid, a, self.centroid, b) if cosine is None else cosine
+        return self.album.space.scale.rescale(
+            cosine, self.level(a, b) / np.sqrt(self.resultant[a] * self.resultant[b])
+        )
 
     def mean(self, values: Floats) -> Floats:
         """Each cluster's mean of a value per face, NaN left out."""

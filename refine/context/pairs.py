@@ -36,6 +36,7 @@ class Pairs:
     def __init__(self, clusters: Clusters, a: Ints, b: Ints, cosine: Floats | None = None) -> None:
         self.clusters, self.album, self.a, self.b = clusters, clusters.album, a, b
         self.cosine = dots(clusters.centroid, a, clusters.centroid, b) if cosine is None else cosine
+        self.similarity = clusters.similarity(a, b, self.cosine)
         self.pair, self.probe = clusters.members(a, PROBES)
         self.target = b[self.pair]
         self._probe_starts, self._source_starts = run_starts(self.pair), run_starts(a)
@@ -101,8 +102,10 @@ class Pairs:
 
     @cached_property
     def window_similarity(self) -> Floats:
-        space = self.album.space
-        return space.rescale(self.window_dots(space.unit, np.isfinite(self.window.gap)))
+        space, wanted = self.album.space, np.isfinite(self.window.gap)
+        return space.scale.rescale(
+            self.window_dots(space.unit, wanted), self.window_dots(space.traits, wanted)
+        )
 
 
 def weighted(values: Floats, weights: Floats | Mask) -> Floats:

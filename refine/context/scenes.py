@@ -29,11 +29,12 @@ def kilometres(faces: Faces, i: Ints, j: Ints) -> Floats:
 
 
 def centred_unit(vectors: Floats) -> Floats:
-    """Unit vectors around the album's own mean, with NaN for unknown rows."""
+    """Unit vectors around the album's own mean, with NaN for unknown rows and for those at the mean."""
     seen = np.isfinite(vectors).all(axis=1)
     result = np.full(vectors.shape, np.nan, np.float32)
     if seen.any():
         result[seen] = unit_rows(vectors[seen] - vectors[seen].mean(axis=0))
+        result[~result.any(axis=1)] = np.nan
     return result
 
 

@@ -1,22 +1,13 @@
-"""The cues: each turns a pair of clusters into a few numbers. A new cue is one file and one line here."""
+"""The cues: each turns a pair of clusters, a and b, into a few numbers.
 
-from refine.cues.age import Age
-from refine.cues.attributes import Attributes
-from refine.cues.clothing import Clothing
-from refine.cues.cooccurrence import Cooccurrence
+A new cue is one file here that ends in `CUE = ...`, and its name in `refine.settings.CONTEXT_CUES`.
+"""
+
+from importlib import import_module
+
 from refine.cues.cue import Cue
-from refine.cues.face import Face
-from refine.cues.scene import Scene
+from refine.settings import CONTEXT_CUES
 
 CUES: dict[str, type[Cue]] = {
-    "face": Face,
-    "scene": Scene,
-    "cooccurrence": Cooccurrence,
-    "clothing": Clothing,
-    "attributes": Attributes,
-    "age": Age,
+    name: import_module(f"refine.cues.{name}").CUE for name in ("face", *CONTEXT_CUES)
 }
-
-FEATURES = {name: direction for cue in CUES.values() for name, direction in cue.FEATURES.items()}
-COLUMN = {name: number for number, name in enumerate(FEATURES)}
-"""Each feature's place in a matrix of evidence."""

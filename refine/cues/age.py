@@ -15,11 +15,11 @@ YEAR = 365.25 * DAY
 
 class Age(Cue):
     FEATURES: ClassVar = {
-        "years_apart": 0,
-        "years_b": 0,
-        "peer_similarity": 1,
-        "peer_best": 1,
-        "peer_lead": 1,
+        "years_apart": "whole years between the nearest dates of the two, up to 8",
+        "years_b": "the years that b spans, in threes",
+        "peer_similarity": "the similarity of a's faces to b's of the nearest dates",
+        "peer_best": "the best such pair",
+        "peer_lead": "the lead of the first over the best rival's",
     }
 
     def prepare(self, clusters: Clusters) -> Measure:
@@ -48,3 +48,6 @@ class Age(Cue):
         if features["years_b"] > 0 and features["peer_similarity"] > features["mean_similarity"] + 0.05:
             return "more alike at about the same age"
         return f"{features['years_apart']:.0f} or more years apart" if features["years_apart"] >= 2 else None
+
+
+CUE = Age

@@ -19,7 +19,12 @@ STEADIEST = 0.03
 
 
 class Attributes(Cue):
-    FEATURES: ClassVar = {"traits": 1, "traits_lead": 1, "traits_misfit": -1, "traits_today": 1}
+    FEATURES: ClassVar = {
+        "traits": "the log-likelihood ratio of a's attributes under b and under anyone",
+        "traits_lead": "its lead over the best rival's",
+        "traits_misfit": "a's squared distance from b, in b's own variances",
+        "traits_today": "the cosine of attributes within six hours",
+    }
 
     def __init__(self, album: Album) -> None:
         super().__init__(album)
@@ -78,3 +83,6 @@ class Attributes(Cue):
 def _surprise(squared: Floats, variance: Floats) -> Floats:
     """Minus the log density of Student's t with five degrees of freedom, whose tails forgive a hat."""
     return np.asarray(3 * np.log1p(squared / 5) + np.log(variance) / 2)
+
+
+CUE = Attributes

@@ -9,7 +9,7 @@ from refine.arrays import Floats, dots, sum_by, unit_rows
 from refine.context.album import Album
 from refine.context.clusters import Cells, Clusters
 from refine.context.pairs import Features, Pairs, weighted
-from refine.context.scenes import HOUR, centred_unit
+from refine.context.scenes import HOUR
 from refine.cues.cue import Cue, Measure
 
 SLOT = 6 * HOUR
@@ -20,23 +20,21 @@ OTHERS = (1, 2, 3, 5, 8, 13)
 
 class Clothing(Cue):
     FEATURES: ClassVar = {
-        "clothes": 1,
-        "clothes_best": 1,
-        "clothes_lead": 1,
-        "clothes_rarity": 1,
-        "outfit": 1,
-        "outfit_lead": 1,
-        "dress_code": -1,
+        "clothes": "the cosine of clothes within six hours, weighted by nearness in time",
+        "clothes_best": "the best such pair",
+        "clothes_lead": "the lead of the first over the best rival's",
+        "clothes_rarity": "how far it is above what others score then, in their spreads",
+        "outfit": "the cosine with b's mean clothes in that scene or event",
+        "outfit_lead": "its lead over the best rival's",
+        "dress_code": "how alike others dress at that time",
     }
 
     def __init__(self, album: Album) -> None:
         super().__init__(album)
-        if album.faces.clothing is None:
+        if "clothing" not in album.looks:
             return
-        # Square roots keep a histogram's largest bin from drowning the rest.
-        self.vectors = centred_unit(np.sign(album.faces.clothing) * np.sqrt(np.abs(album.faces.clothing)))
-        self.seen = np.isfinite(self.vectors).all(axis=1) & self.vectors.any(axis=1)
-        self.vectors[~self.seen] = np.nan
+        self.vectors = album.looks["clothing"]
+        self.seen = np.isfinite(self.vectors).all(axis=1)
         ordered, rows = self.vectors[album.timeline], album.timeline
         others = np.full((2 * len(OTHERS), len(album)), np.nan, np.float32)
         for number, step in enumerate(OTHERS):
@@ -46,7 +44,7 @@ class Clothing(Cue):
         self.spread = np.sqrt(weighted((others - self.usual) ** 2, np.ones_like(others)) + 0.02)
 
     def prepare(self, clusters: Clusters) -> Measure:
-        if self.album.faces.clothing is None:
+        if "clothing" not in self.album.looks:
             return lambda pairs: {}
         slots = [(cells, self._outfits(cells)) for cells in (clusters.events, clusters.scenes)]
 
@@ -87,3 +85,6 @@ class Clothing(Cue):
             return "different clothes"
         words = "same clothes" if alike > 0.6 else "similar clothes"
         return f"{words}, but many dress alike" if features["dress_code"] > 0.5 else words
+
+
+CUE = Clothing

@@ -11,8 +11,8 @@ Measure = Callable[[Pairs], Features]
 
 
 class Cue:
-    FEATURES: ClassVar[dict[str, int]]
-    """Each feature's name, and whether a higher value speaks for one person (1), against (-1) or neither."""
+    FEATURES: ClassVar[dict[str, str]]
+    """Each feature's name and definition. Cluster a would join b; a's other candidates are b's rivals."""
 
     def __init__(self, album: Album) -> None:
         self.album = album

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from refine.arrays import dots, ratio
+from refine.arrays import dots, ratio, run_starts
 from refine.context.album import Album
 from refine.context.clusters import Clusters
-from refine.context.pairs import Features, Pairs, weighted
+from refine.context.pairs import PROBES, Features, Pairs, weighted
 from refine.cues.cue import Cue, Measure
 from refine.similarity.quality import blandness
 
@@ -16,32 +16,48 @@ ESTABLISHED = 2.5
 """A cluster of more shots than this is somebody, where a lone face may be anything."""
 NEAREST = 12
 GRADES = ((0.55, "very similar faces"), (0.38, "similar faces"), (0.25, "somewhat similar faces"))
-TRAITS = ("length", "score", "blandness", "width", "junk", "company")
 
 
 class Face(Cue):
     FEATURES: ClassVar = {
-        "similarity": 1,
-        "mean_similarity": 1,
-        "fit": 1,
-        "best_pair": 1,
-        "neighbour_share": 1,
-        "lead": 1,
-        "lead_over_people": 1,
-        "best_pair_lead": 1,
-        "rival_kinship": 1,
-        "rival_size": 0,
-        "crowding": -1,
-        "crowding_b": -1,
-        "size_a": 0,
-        "size_b": 0,
-        "cohesion_a": 0,
-        "cohesion_b": 0,
-        "usual_cohesion": 0,
-        "kinship": 1,
-        "strangers": -1,
-        "standout": 1,
-        **{f"{trait}_{side}": 0 for trait in TRAITS for side in "ab"},
+        "similarity": "the similarity of the two centroids",
+        "mean_similarity": "the mean similarity of their faces",
+        "fit": "that, over b's cohesion",
+        "best_pair": "the similarity of the most alike two faces",
+        "best_member": "the best cosine of one of a's faces with b's centroid, if a has several",
+        "worst_member": "the worst such cosine",
+        "best_member_b": "the best cosine of one of b's faces with a's centroid, if a has several",
+        "neighbour_share": "b's share of the nearest faces of a's, weighted by similarity",
+        "lead": "the lead of the centroids' similarity over the best rival's",
+        "lead_over_people": "likewise, among rivals of three shots or more",
+        "best_pair_lead": "the lead of the best pair over the best rival's",
+        "rival_kinship": "the similarity of b and its best rival",
+        "rival_size": "that rival's shots",
+        "crowding": "how alike a's 13th to 24th nearest faces are",
+        "crowding_b": "likewise for b",
+        "size_a": "a's shots",
+        "size_b": "b's shots",
+        "cohesion_a": "the mean similarity within a",
+        "cohesion_b": "likewise within b",
+        "usual_cohesion": "the album's mean cohesion",
+        "kinship": "the mean similarity, over both cohesions",
+        "strangers": "the album's good faces that have no close match",
+        "standout": "the similarity less a's crowding",
+        "level": "the cosine to expect of strangers of these two kinds",
+        "level_a": "likewise for two of a's kind",
+        "level_b": "likewise for two of b's kind",
+        "length_a": "a's mean embedding length, over a good face's",
+        "length_b": "likewise for b",
+        "score_a": "a's mean detector score, less a good face's",
+        "score_b": "likewise for b",
+        "blandness_a": "how far a points the way that all faces share",
+        "blandness_b": "likewise for b",
+        "width_a": "a's mean width, over the album's median",
+        "width_b": "likewise for b",
+        "junk_a": "a's likeness to the detector's least sure faces",
+        "junk_b": "likewise for b",
+        "company_a": "the mean detector score of a's nearest faces",
+        "company_b": "likewise for b",
     }
 
     def __init__(self, album: Album) -> None:
@@ -49,8 +65,8 @@ class Face(Cue):
         space, faces = album.space, album.faces
         unknown = np.full(len(album), np.nan, np.float32)
         norms, (near, alike) = space.norms, (space.neighbours[:, :NEAREST], space.similarity[:, :NEAREST])
-        bland = blandness(faces, space.metric.centre) - norms.blandness
-        self.traits = {
+        bland = blandness(faces, space.scale.centre) - norms.blandness
+        self.qualities = {
             "length": space.length,
             "score": space.score,
             "blandness": bland / (norms.blandness_spread or np.nan),
@@ -61,8 +77,8 @@ class Face(Cue):
 
     def prepare(self, clusters: Clusters) -> Measure:
         space = self.album.space
-        traits = {name: clusters.mean(values) for name, values in self.traits.items()}
-        cohesion = space.rescale(clusters.cohesion)
+        qualities = {name: clusters.mean(values) for name, values in self.qualities.items()}
+        cohesion = clusters.cohesion
         say = np.where(np.isnan(cohesion), 0, np.sqrt(clusters.weight))
         usual = np.nansum(cohesion * say) / (say.sum() or np.nan)
         # How alike the nearest faces of other clusters are: high in a big album, and for a common look.
@@ -71,8 +87,9 @@ class Face(Cue):
 
         def measure(pairs: Pairs) -> Features:
             a, b = pairs.a, pairs.b
-            similarity = space.rescale(pairs.cosine)
-            mean = space.rescale(pairs.cosine * clusters.resultant[a] * clusters.resultant[b])
+            similarity = pairs.similarity
+            level = clusters.level(a, b)
+            mean = space.scale.rescale(pairs.cosine * clusters.resultant[a] * clusters.resultant[b], level)
             near = clusters.label[space.neighbours[pairs.probe, :NEAREST]]
             alike = space.similarity[pairs.probe, :NEAREST]
             hit, foreign = near == pairs.target[:, None], near != a[pairs.pair, None]
@@ -80,12 +97,30 @@ class Face(Cue):
             vote = np.exp(12 * alike) * foreign
             established = clusters.weight[b] > ESTABLISHED
             rival = pairs.rival(similarity)
-            kinship = space.rescale(dots(clusters.centroid, b, clusters.centroid, b[rival]))
+            kinship = clusters.similarity(b, b[rival])
+            several = np.flatnonzero(clusters.size[a[pairs.pair]] > 1)
+            members, members_b = (
+                np.full(len(pairs.probe), np.nan, np.float32),
+                np.full(len(a), np.nan, np.float32),
+            )
+            members[several] = dots(
+                space.unit, pairs.probe[several], clusters.centroid, pairs.target[several]
+            )
+            several = np.flatnonzero(clusters.size[a] > 1)
+            owner, face = clusters.members(b[several], 2 * PROBES)
+            members_b[several] = np.maximum.reduceat(
+                dots(space.unit, face, clusters.centroid, a[several[owner]]), run_starts(owner)
+            )
+            levels = {"level": level, "level_a": clusters.level(a, a), "level_b": clusters.level(b, b)}
             return {
+                **(levels if space.scale.kinds else {}),
                 "similarity": similarity,
                 "mean_similarity": mean,
                 "fit": mean / np.maximum(cohesion[b], 0.1),
                 "best_pair": np.maximum(best, mean),
+                "best_member": pairs.most(members),
+                "worst_member": pairs.least(members),
+                "best_member_b": members_b,
                 "neighbour_share": pairs.mean(ratio((vote * hit).sum(1), vote.sum(1))),
                 "lead": pairs.lead(similarity),
                 "lead_over_people": pairs.lead(similarity, established),
@@ -102,7 +137,11 @@ class Face(Cue):
                 "kinship": mean / np.sqrt(np.maximum(cohesion[a], 0.1) * np.maximum(cohesion[b], 0.1)),
                 "strangers": np.full(len(a), float(space.norms.strangers)),
                 "standout": similarity - crowding[a],
-                **{f"{name}_{side}": v[i] for name, v in traits.items() for side, i in (("a", a), ("b", b))},
+                **{
+                    f"{name}_{side}": v[i]
+                    for name, v in qualities.items()
+                    for side, i in (("a", a), ("b", b))
+                },
             }
 
         return measure
@@ -111,3 +150,6 @@ class Face(Cue):
     def finding(features: Mapping[str, float]) -> str:
         similarity = max(features["similarity"], features["best_pair"])
         return next((words for floor, words in GRADES if similarity >= floor), "faces not very alike")
+
+
+CUE = Face

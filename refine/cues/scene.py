@@ -15,23 +15,23 @@ from refine.cues.cue import Cue, Measure
 
 class Scene(Cue):
     FEATURES: ClassVar = {
-        "gap": -1,
-        "steps": -1,
-        "presence": 1,
-        "presence_lead": 1,
-        "scene_share": 1,
-        "event_share": 1,
-        "scene_size": 0,
-        "event_size": 0,
-        "event_loyalty": 1,
-        "missed_meetings": 1,
-        "same_camera": 0,
-        "moved": -1,
-        "resized": -1,
-        "look": 1,
-        "scene_similarity": 1,
-        "scene_best_pair": 1,
-        "lead_in_scene": 1,
+        "gap": "seconds between the nearest two photos, up to 30 days",
+        "steps": "photos between them, up to 60",
+        "presence": "b's faces around a's, weighted by nearness in time and in photos",
+        "presence_lead": "its lead over the best rival's",
+        "scene_share": "b's share of the faces in a's scenes",
+        "event_share": "likewise in a's events",
+        "scene_size": "the faces in a's scenes",
+        "event_size": "likewise in a's events",
+        "event_loyalty": "the share of b that is in a's events",
+        "missed_meetings": "the photos that two different people would have shared",
+        "same_camera": "whether b's nearest face is by the same camera",
+        "moved": "how far from a's it is in the frame, in widths of a face",
+        "resized": "how much its size differs",
+        "look": "the best cosine of their photos' backdrops within a day",
+        "scene_similarity": "the similarity of faces within four hours",
+        "scene_best_pair": "the best such pair",
+        "lead_in_scene": "the centroids' lead over the rivals who were there",
     }
 
     def __init__(self, album: Album) -> None:
@@ -46,7 +46,7 @@ class Scene(Cue):
         return self._measure
 
     def _measure(self, pairs: Pairs) -> Features:
-        album, faces, window, probe = self.album, self.album.faces, pairs.window, pairs.probe
+        faces, window, probe = self.album.faces, pairs.window, pairs.probe
         clusters, timed = pairs.clusters, np.isfinite(self.album.time[pairs.probe])
         steps = np.where(
             np.isfinite(window.seconds), np.abs(self.frame[window.face] - self.frame[probe]), np.inf
@@ -59,7 +59,7 @@ class Scene(Cue):
         scene_share = pairs.mean(scene_weight / scene_size)
         similarity = np.where(window.seconds < 4 * HOUR, pairs.window_similarity, np.nan)
         present = np.where(np.isnan(scene_share), event_share, scene_share) > 0
-        lead = pairs.lead(album.space.rescale(pairs.cosine), present)
+        lead = pairs.lead(pairs.similarity, present)
         features = {
             "gap": pairs.least(_finite(window.gap.min(axis=0))).clip(max=30 * DAY),
             "steps": pairs.least(_finite(steps.min(axis=0))).clip(max=60),
@@ -113,3 +113,6 @@ def _attendance(pairs: Pairs, cells: Cells) -> tuple[Floats, Floats]:
 
 def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
+
+
+CUE = Scene

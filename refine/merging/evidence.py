@@ -1,38 +1,28 @@
-"""Everything known about pairs of clusters, as one matrix."""
+"""Gathers what the cues, the bootstrap and the constraints say of pairs of clusters."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from refine.arrays import Floats
-from refine.constraints.rules import Constraints, Objections
+from refine.classifier.bootstrap import Bootstrap
+from refine.classifier.inputs import COLUMN, SOURCES, Evidence
+from refine.constraints.rules import Constraints
 from refine.context.album import Album
 from refine.context.clusters import Clusters
 from refine.context.pairs import Pairs
-from refine.cues import COLUMN, CUES
 from refine.faces import Known
 
 
-@dataclass(frozen=True)
-class Evidence:
-    pairs: Pairs
-    matrix: Floats
-    """(pairs, features), in the order of `refine.cues.FEATURES`."""
-    objections: Objections
-
-    def __getitem__(self, feature: str) -> Floats:
-        return self.matrix[:, COLUMN[feature]]
-
-
-class Witness:
-    """An album's cues and constraints."""
+class EvidenceSources:
+    """The sources that an album's settings leave on."""
 
     def __init__(self, album: Album, known: Known) -> None:
         self.album, self.constraints = album, Constraints(album, known)
-        self.cues = [cue(album) for name, cue in CUES.items() if album.settings.uses(name)]
+        self.cues = [source(album) for name, source in SOURCES.items() if album.settings.uses(name)]
+        self.bootstrap = next((cue for cue in self.cues if isinstance(cue, Bootstrap)), None)
 
     def about(self, clusters: Clusters) -> Callable[[Pairs], Evidence]:
+        """The function that examines pairs of these clusters."""
         measures = [cue.prepare(clusters) for cue in self.cues]
 
         def examine(pairs: Pairs) -> Evidence:

@@ -23,7 +23,7 @@ def join(clusters: Clusters, a: Ints, b: Ints, odds: Floats, constraints: Constr
         # The classifier has already weighed a photo shared by the two sides of one merge.
         unweighed = np.column_stack([i, j])[(home[i] != j) & (home[j] != i)]
         broken = np.vstack([constraints.broken_decisions(merged), constraints.broken_journeys(merged)])
-        i, j = np.vstack([unweighed, label[broken], constraints.steady.clashes(clusters, group)]).T
+        i, j = np.vstack([unweighed, label[broken]]).T
         weaker = np.where(sureness[i] <= sureness[j], i, j)[i != j]
         if not len(weaker):
             return merged, home[a] >= 0

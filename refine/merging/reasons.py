@@ -1,13 +1,12 @@
 """The evidence on pairs of clusters in plain words, with what each piece weighs."""
 
-import numpy as np
-
 from refine.arrays import Floats
-from refine.classifier.odds import INPUTS, Classifier
-from refine.cues import CUES
+from refine.classifier.inputs import FEATURES, SOURCES
+from refine.classifier.odds import Classifier
 from refine.results import CueVerdict
 
 NOTHING = "nothing that stands out"
+SHOWN_AS = {"bootstrap": "album"}
 
 
 def verdicts(classifier: Classifier, inputs: Floats) -> list[list[CueVerdict]]:
@@ -15,11 +14,13 @@ def verdicts(classifier: Classifier, inputs: Floats) -> list[list[CueVerdict]]:
     weights = {name: values.tolist() for name, values in classifier.weights(inputs).items()}
     result = []
     for row, values in enumerate(inputs.tolist()):
-        features = dict(zip(INPUTS, values, strict=True))
-        said = {name: cue.finding(features) for name, cue in CUES.items()}
-        if np.isfinite(features["vote"]) and classifier.with_prior:
-            verdict = "one person" if features["vote"] > 0 else "two people"
-            said["album"] = f"context that in this album suggests {verdict}"
+        features = dict(zip(FEATURES, values, strict=True))
+        said = {name: cue.finding(features) for name, cue in SOURCES.items()}
         heard = [name for name, words in said.items() if words or abs(weights[name][row]) > 1e-4]
-        result.append([CueVerdict(name, weights[name][row], said[name] or NOTHING) for name in heard])
+        result.append(
+            [
+                CueVerdict(SHOWN_AS.get(name, name), weights[name][row], said[name] or NOTHING)
+                for name in heard
+            ]
+        )
     return result

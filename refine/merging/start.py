@@ -29,6 +29,7 @@ def start_clusters(base: Ints, known: Known, constraints: Constraints, *, truste
     # One pair kept apart says little of the rest of its cluster, so at first only its two faces are put out.
     label, apart = united([np.where(loose, -1, base), bound]), constraints.different
     loose[apart[label[apart[:, 0]] == label[apart[:, 1]]]] = True
+    loose[constraints.unborn(label)[:, 0]] = True
     label = united([np.where(loose, -1, base), bound])
     loose |= _holding(label, constraints.broken_decisions(label))
     return united([np.where(loose, -1, base), bound])

@@ -3,10 +3,10 @@
 import numpy as np
 
 from refine.arrays import Floats, Ints, distinct, ranks
-from refine.classifier.calibration import Calibration
 from refine.faces import Faces, Known
+from refine.similarity.calibration import Calibration
 from refine.similarity.neighbours import nearest_to
-from refine.similarity.space import NEIGHBOURS, Space
+from refine.similarity.space import NEIGHBOURS, Space, ranked
 
 CONTENDERS, LEAST_ALIKE = 8, 0.25
 """The clusters of this many of each face's nearest faces are drawn in, if they are at least this alike."""
@@ -21,15 +21,17 @@ class Vicinity:
 
     def __init__(self, faces: Faces, calibration: Calibration) -> None:
         self.faces, self.calibration = faces, calibration
-        self.unit = calibration.metric.project(faces.embedding)
+        self.unit = calibration.scale.project(faces.embedding)
+        self.traits = calibration.scale.traits(faces.embedding)
         width = min(NEIGHBOURS, len(faces) - 1)
         self.focus, self.near = np.empty(0, np.int64), np.empty((0, width), np.int64)
         self.similarity: Floats = np.empty((0, width), np.float32)
 
     def search(self, rows: Ints) -> None:
-        near, cosines = nearest_to(self.unit, rows, NEIGHBOURS)
+        found = nearest_to(self.unit, rows, NEIGHBOURS)
+        near, similarity = ranked(self.calibration.scale, self.traits, rows, *found)
         self.focus, self.near = np.append(self.focus, rows), np.vstack([self.near, near])
-        self.similarity = np.vstack([self.similarity, self.calibration.metric.rescale(cosines)])
+        self.similarity = np.vstack([self.similarity, similarity])
 
     def contenders(self) -> Ints:
         return distinct(self.near[:, :CONTENDERS][self.similarity[:, :CONTENDERS] > LEAST_ALIKE])
@@ -45,12 +47,11 @@ class Vicinity:
         neighbours = np.repeat(np.arange(len(rows))[:, None], self.near.shape[1], axis=1)
         similarity = np.full(neighbours.shape, -1, np.float32)
         neighbours[place[self.focus]], similarity[place[self.focus]] = place[self.near], self.similarity
-        metric, norms = self.calibration.metric, self.calibration.norms
-        space = Space(faces.take(rows), self.unit[rows], neighbours, similarity, metric, norms)
-        name, same, excluded = (
-            None if c is None else c[rows] for c in (known.name, known.same, known.excluded)
+        scale, norms = self.calibration.scale, self.calibration.norms
+        space = Space(
+            faces.take(rows), self.unit[rows], self.traits[rows], neighbours, similarity, scale, norms
         )
-        return rows, space, Known(name=name, same=same, excluded=excluded, different=place[known.different])  # type: ignore[arg-type]
+        return rows, space, known.take(rows, place)
 
     def _context(self) -> Ints:
         """The faces in the same photos, and those just before and after."""

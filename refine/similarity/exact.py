@@ -3,8 +3,10 @@
 NumPy's BLAS is used because it is several times faster than the one in Faiss's wheels.
 """
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import TypeVar, cast
 
 import numpy as np
@@ -13,13 +15,13 @@ from threadpoolctl import ThreadpoolController
 from refine.arrays import Floats, Ints
 
 Task = TypeVar("Task")
+Result = TypeVar("Result")
 Matrix = TypeVar("Matrix", bound=Floats | Ints)
 
 BLOCK_CELLS = 1_000_000
 BLOCK_ROWS = 64
 """With fewer queries than this to a block, reading the faces costs more than multiplying them."""
-THREADED_BLOCKS = 8
-"""Fewer blocks than this are done before threads would have paid for their start."""
+MOST_THREADS = 16
 GROUP = 16
 """Wide rows are searched by the maxima of groups of this many columns, which halves the time."""
 
@@ -36,7 +38,7 @@ def most_similar(queries: Floats, faces: Floats, k: int, *, threads: bool = True
     def fill(block: slice) -> None:
         rows[block], products[block] = largest(queries[block] @ faces.T, k)
 
-    if threads and len(blocks) >= THREADED_BLOCKS:
+    if threads:
         in_parallel(fill, blocks)
     else:
         for block in blocks:
@@ -65,12 +67,24 @@ def largest(values: Floats, k: int) -> tuple[Ints, Floats]:
     return _take(columns, order), _take(found, order)
 
 
-def in_parallel(job: Callable[[Task], None], tasks: Iterable[Task]) -> None:
-    """Run independent tasks on as many threads as BLAS may use, since selection alone uses only one."""
-    blas = ThreadpoolController().select(user_api="blas")
-    threads = min((library["num_threads"] for library in blas.info()), default=1)
-    with blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(job, tasks))
+def in_parallel(job: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """Runs independent tasks on as many threads as BLAS may use, each with one BLAS thread.
+
+    Most steps around a product use one thread anyway, and small products are slower on several.
+    """
+    blas = _blas(len(sys.modules))
+    threads = min(len(tasks), *(library["num_threads"] for library in blas.info()), MOST_THREADS)
+    with blas.limit(limits=1):
+        if threads < 2:
+            return list(map(job, tasks))
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(job, tasks))
+
+
+@lru_cache(maxsize=1)
+def _blas(modules: int) -> ThreadpoolController:
+    """Finding the libraries takes milliseconds, so it is done again only when more `modules` are loaded."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _take(matrix: Matrix, columns: Ints) -> Matrix:

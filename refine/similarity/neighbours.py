@@ -43,7 +43,8 @@ def nearest(unit: Floats, k: int) -> tuple[Ints, Floats]:
         rows[queries], cosines[queries] = _without_self(queries, members[found], products)
 
     in_parallel(
-        search_leaf, zip(rows_by_label(leaves.closest, len(leaves.members)), leaves.members, strict=True)
+        search_leaf,
+        list(zip(rows_by_label(leaves.closest, len(leaves.members)), leaves.members, strict=True)),
     )
     _add_reverse(rows, cosines)
     return rows, cosines

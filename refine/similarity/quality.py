@@ -55,7 +55,7 @@ def passes_gate(length: Floats, score: Floats) -> Mask:
 
 def blandness(faces: Faces, centre: Floats) -> Floats:
     """False detections and backs of heads point the way that all faces share."""
-    return np.asarray(faces.embedding @ centre / lengths(faces.embedding))
+    return np.asarray(faces.embedding @ centre / np.maximum(lengths(faces.embedding), 1e-35))
 
 
 def junk_direction(unit: Floats, score: Floats) -> Floats:

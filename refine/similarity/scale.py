@@ -1,11 +1,12 @@
 """A similarity fitted to the album, so that every face model ends up on one scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from refine.arrays import Floats, Ints, sum_by, unit_rows
 from refine.faces import Faces
+from refine.similarity.kinds import FaceKinds, above_level
 from refine.similarity.strangers import FEW, stranger_level
 
 SAMPLE = 2000
@@ -15,7 +16,7 @@ STRANGER_SPREAD = 0.09
 LOOSE, VERY_LOOSE = 0.32, 0.17
 """Average linkage down to these similarities gives rough people; the fit needs no more than that."""
 FEW_PEOPLE = 6
-"""With this many people, the album's mean is half theirs and half everybody's."""
+"""Pseudo-count that shrinks the album's mean when it has few people."""
 LEVEL_ERROR, HARMLESS_LEVEL = 0.05, 0.08
 """How much more than the strangers' level is removed among many people, and how much less among few."""
 NUISANCES = 48
@@ -24,34 +25,54 @@ BLOCK = 1024
 
 
 @dataclass(frozen=True)
-class Metric:
+class Scale:
     centre: Floats
     """(d,) what all faces share."""
     directions: Floats
     """(k, d) orthogonal rows: a vector loses `(v @ directions.T) @ directions`."""
     stretch: float
     """Brings the spread of strangers to `STRANGER_SPREAD`."""
+    kinds: FaceKinds | None = None
+    """What is known of the face model, if it was recognised. That takes the place of `centre`."""
 
     def project(self, embedding: Floats) -> Floats:
+        """(n, d) embeddings as unit vectors on this scale."""
         unit = np.empty(embedding.shape, np.float32)
         for start in range(0, len(unit), BLOCK):
             block = unit_rows(embedding[start : start + BLOCK])
-            block -= self.centre
+            block = block - self.centre if self.kinds is None else self.kinds.adjusted(block)
             block -= (block @ self.directions.T) @ self.directions
             unit[start : start + BLOCK] = unit_rows(block)
         return unit
 
-    def rescale(self, cosine: Floats) -> Floats:
+    def traits(self, embedding: Floats) -> Floats:
+        """(n, traits), as `FaceKinds.traits` gives them; no columns for an unknown model."""
+        return (
+            np.empty((len(embedding), 0), np.float32)
+            if self.kinds is None
+            else self.kinds.traits(unit_rows(embedding))
+        )
+
+    def rescale(self, cosine: Floats, level: Floats | float = 0.0) -> Floats:
+        """Cosines as similarities: about 0 for strangers, whose `level` is the product of their traits."""
+        if self.kinds is not None:
+            return above_level(cosine, level)
         return np.tanh(self.stretch * np.arctanh(np.clip(cosine, -0.99999, 0.99999)), dtype=np.float32)
 
 
-def fit_metric(faces: Faces) -> Metric:
+def fit_scale(faces: Faces, kinds: FaceKinds | None = None) -> Scale:
     """Remove what strangers share, damp what varies within people, and measure the spread of strangers."""
     dimensions = faces.embedding.shape[1]
-    plain = Metric(np.zeros(dimensions, np.float32), np.zeros((0, dimensions), np.float32), 1.0)
+    plain = Scale(np.zeros(dimensions, np.float32), np.zeros((0, dimensions), np.float32), 1.0)
+    if kinds is not None and kinds.recognises(faces.embedding):
+        plain = replace(plain, centre=kinds.mean, kinds=kinds)
     if len(faces) < FEW:
         return plain
     sample = faces.take(_sample(faces))
+    if plain.kinds is not None:
+        unit, traits = plain.project(sample.embedding), plain.traits(sample.embedding)
+        people = _rough_people(plain.rescale(unit @ unit.T, traits @ traits.T), LOOSE)
+        return replace(plain, directions=_nuisances(unit, people))
     unit = unit_rows(sample.embedding)
     cosines = unit @ unit.T
     level = stranger_level(sample, unit, cosines)
@@ -60,7 +81,7 @@ def fit_metric(faces: Faces) -> Metric:
     centre = _centre(unit, people, level)
     centred = unit_rows(unit - centre)
     directions = _nuisances(centred, _rough_people(centred @ centred.T, LOOSE))
-    return Metric(centre, directions, _stretch(Metric(centre, directions, 1.0).project(unit), people))
+    return Scale(centre, directions, _stretch(Scale(centre, directions, 1.0).project(unit), people))
 
 
 def _sample(faces: Faces) -> Ints:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, Mask
+from refine.arrays import Floats, Ints, Mask, dots
 from refine.faces import Faces
+from refine.similarity.kinds import FaceKinds
 from refine.similarity.neighbours import nearest
 from refine.similarity.quality import (
     blandness,
@@ -18,7 +19,7 @@ from refine.similarity.quality import (
     relative_length,
     relative_score,
 )
-from refine.similarity.scale import Metric, fit_metric
+from refine.similarity.scale import Scale, fit_scale
 
 NEIGHBOURS = 24
 COPY, UNMATCHED = 0.92, 0.5
@@ -45,12 +46,14 @@ class Norms(NamedTuple):
 class Space:
     faces: Faces
     unit: Floats
-    """(n, d) embeddings of length 1, under the album's metric."""
+    """(n, d) embeddings of length 1, under the album's scale."""
+    traits: Floats
+    """(n, traits) what kind of face each is; no columns for an unknown model."""
     neighbours: Ints
     """(n, k) rows of each face's nearest faces, best first."""
     similarity: Floats
     """(n, k) similarity to those, on the common scale."""
-    metric: Metric
+    scale: Scale
     norms: Norms
 
     @cached_property
@@ -68,17 +71,25 @@ class Space:
         """Faces that pass the quality gate."""
         return passes_gate(self.length, self.score)
 
-    def rescale(self, cosine: Floats) -> Floats:
-        """Cosines of `unit` rows on the scale common to all models: about 0 for strangers, 1 for a copy."""
-        return self.metric.rescale(cosine)
+    def between(self, i: Ints, j: Ints) -> Floats:
+        """The similarity of faces `i[k]` and `j[k]`: about 0 for strangers of their kind, 1 for a copy."""
+        return self.scale.rescale(dots(self.unit, i, self.unit, j), dots(self.traits, i, self.traits, j))
 
 
-def build_space(faces: Faces) -> Space:
-    metric = fit_metric(faces)
-    unit = metric.project(faces.embedding)
-    neighbours, cosines = nearest(unit, NEIGHBOURS)
-    similarity = metric.rescale(cosines)
-    bland = blandness(faces, metric.centre)
+def ranked(scale: Scale, traits: Floats, rows: Ints, near: Ints, cosines: Floats) -> tuple[Ints, Floats]:
+    """The (rows, k) nearest faces of `rows` and their similarities, best first, given their cosines."""
+    levels = dots(traits, np.repeat(rows, near.shape[1]), traits, near.ravel()).reshape(near.shape)
+    similarity = scale.rescale(cosines, levels)
+    order = np.argsort(-similarity, axis=1, kind="stable")
+    return np.take_along_axis(near, order, 1), np.take_along_axis(similarity, order, 1)
+
+
+def build_space(faces: Faces, kinds: FaceKinds | None = None) -> Space:
+    """`kinds` are used if the faces come from their model."""
+    scale = fit_scale(faces, kinds)
+    unit, traits = scale.project(faces.embedding), scale.traits(faces.embedding)
+    neighbours, similarity = ranked(scale, traits, np.arange(len(faces)), *nearest(unit, NEIGHBOURS))
+    bland = blandness(faces, scale.centre)
     widths = np.empty(0) if faces.box is None else faces.box[faces.box[:, 2] > 0, 2]
     copy = similarity >= COPY
     best_match = np.max(similarity, axis=1, where=~copy, initial=-1)
@@ -94,4 +105,4 @@ def build_space(faces: Faces) -> Space:
         junk=junk_direction(unit, scores).tolist(),
         strangers=round(float((1 / (1 + copy.sum(axis=1)))[usable & (best_match < UNMATCHED)].sum())),
     )
-    return Space(faces, unit, neighbours, similarity, metric, norms)
+    return Space(faces, unit, traits, neighbours, similarity, scale, norms)

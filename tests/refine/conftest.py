@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from refine.arrays import unit_rows, with_singletons
+from refine.classifier.inputs import COLUMN
 from refine.context.album import build_album
 from refine.context.clusters import Clusters
 from refine.context.pairs import Pairs
-from refine.cues import COLUMN
 from refine.faces import Known
-from refine.merging.evidence import Witness
+from refine.merging.evidence import EvidenceSources
 from refine.settings import Settings
 from refine.similarity.space import build_space
 from refine.simulate import simulate_album
@@ -38,7 +38,7 @@ def examine():
         album = build_album(build_space(faces), label, settings or Settings())
         clusters = Clusters(album, label)
         pairs = Pairs(clusters, label[[row] * len(others)], label[others])
-        evidence = Witness(album, Known()).about(clusters)(pairs)
+        evidence = EvidenceSources(album, Known()).about(clusters)(pairs)
         return {name: evidence[name] for name in COLUMN}, evidence.objections
 
     return run

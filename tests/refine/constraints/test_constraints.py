@@ -86,19 +86,30 @@ def test_one_pair_kept_apart_leaves_the_rest_of_its_cluster_whole(embed):
     assert (labels[:2] == labels[2]).sum() == 1
 
 
-def test_look_alikes_with_distinct_steady_attributes_stay_apart(embed):
+def test_no_difference_in_attributes_parts_one_person(embed):
     people = np.array([0] * 10 + STRANGERS)
-    embedding = embed(people, 0.6)
-    embedding[5:10] += 0.9 * embed([20] * 5, 0)
     trait = np.where(np.arange(len(people)) < 10, np.arange(len(people)) // 5, people % 2)
-    noise = np.random.default_rng(0).normal(0, 0.02, (len(people), 1))
-    faces, base = (
-        Faces(embedding=embedding, attributes=(trait[:, None] + noise).astype(np.float32)),
-        np.arange(50) // 5,
-    )
-    eager = {"wrong_merge_cost": 0.001}
-    assert not together(group_faces(faces, Settings(**eager), base=base).labels, [0, 5])
-    assert together(group_faces(faces, Settings(**eager, without=("constraints",)), base=base).labels, [0, 5])
+    faces = Faces(embedding=embed(people, 0.6), attributes=trait[:, None].astype(np.float32))
+    assert together(group_faces(faces, base=np.arange(50) // 5).labels, [0, 5])
+
+
+@pytest.mark.parametrize("pictures", [2, 4])
+def test_collages_do_not_split_a_person(embed, pictures):
+    people = [0] * (8 + 3 * pictures) + STRANGERS
+    photo = np.r_[np.arange(3 * pictures) // pictures, 100 : 108 + len(STRANGERS)]
+    labels = group_faces(Faces(embedding=embed(people, 0.65), photo=photo)).labels
+    assert together(labels, range(8 + 3 * pictures))
+
+
+def test_no_photo_from_before_a_birth_joins_that_person(embed):
+    taken_at = 1e9 + 1e7 * np.arange(10)
+    name, born = np.full(10, -1), np.full(10, np.nan)
+    name[9], born[9] = 0, taken_at[4]
+    faces = Faces(embedding=embed([0] * 10), taken_at=taken_at)
+    labels = group_faces(faces, known=Known(name=name, born=born)).labels
+    assert together(labels, range(4, 10))
+    assert together(labels, range(4))
+    assert labels[0] != labels[9]
 
 
 def test_decisions_beat_the_faces(embed):

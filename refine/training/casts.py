@@ -1,14 +1,16 @@
 """Simulated variants of a labelled album: which faces it has."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from refine.arrays import Ints, lengths, ranks, unit_rows, with_singletons
+from refine.arrays import Ints, lengths, places_in_runs, ranks, unit_rows, with_singletons
 from refine.faces import Faces
 from refine.metrics import LONE
-from scripts.prior.looks import sharper, with_directions
+from refine.training.looks import with_directions
 
 Labelled = tuple[Faces, Ints]
 
@@ -51,29 +53,27 @@ def with_bursts(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled
     return with_directions(faces, unit + jitter * (take > 0)[:, None]), truth
 
 
-def crowd(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
-    """Portraits of very many people, most of them seen once, and no context."""
-    assert faces.score is not None
-    count = rng.integers(800, 9000)
-    length = lengths(faces.embedding)
-    clear = (truth >= 0) & (length >= np.quantile(length, rng.uniform(0.1, 0.5))) & (faces.score > 0.85)
-    person, picks, tail = with_singletons(truth), [], rng.uniform(1.9, 2.6)
-    while sum(map(len, picks)) < count:
-        rows = rng.permutation(np.flatnonzero(clear))
+def portraits(albums: Sequence[Labelled], rng: np.random.Generator) -> Labelled:
+    """Clear faces of a few people or of thousands, most of them seen once, with no context."""
+    wanted, tail, found = np.exp(rng.uniform(np.log(10), np.log(5000))), rng.uniform(1.7, 4), []
+    count = 0
+    for number in rng.permutation(len(albums)):
+        faces, truth = albums[number]
+        length, person = lengths(faces.embedding), with_singletons(truth)
+        rows = rng.permutation(np.flatnonzero((truth >= 0) & (length >= np.quantile(length, 0.2))))
         rows = rows[np.argsort(person[rows], kind="stable")]
-        rank = ranks(np.bincount(person[rows]))[1]
-        picks.append(rows[rank < rng.zipf(tail, person.max() + 1)[person[rows]]])
-    faces, truth = _retold(sharper(faces, truth, rng, 0.7), truth, picks, rng)
-    return Faces(
-        embedding=faces.embedding, photo=np.arange(len(faces)), box=faces.box, score=faces.score
-    ), truth
+        rows = rows[places_in_runs(person[rows]) < rng.zipf(tail, len(person))[person[rows]]]
+        score = np.full(len(faces), np.nan) if faces.score is None else faces.score
+        found.append((faces.embedding[rows], score[rows], truth[rows] * len(albums) + number))
+        if (count := count + len(rows)) >= wanted:
+            break
+    embedding, score, truth = (np.concatenate(column) for column in zip(*found, strict=True))
+    return Faces(embedding=embedding, photo=np.arange(count), score=score), with_singletons(truth)
 
 
 def archive(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
     """Many such albums in one."""
-    return _retold(
-        faces, truth, [np.arange(len(faces))] * (int(rng.integers(3000, 15000)) // len(faces)), rng
-    )
+    return _retold(faces, truth, [np.arange(len(faces))] * (int(rng.integers(3000, 9000)) // len(faces)), rng)
 
 
 def _retold(faces: Faces, truth: Ints, picks: list[Ints], rng: np.random.Generator) -> Labelled:
@@ -87,7 +87,7 @@ def _retold(faces: Faces, truth: Ints, picks: list[Ints], rng: np.random.Generat
         turned.append(faces.embedding[pick] @ axes.T @ turn)
     rows, tile = np.concatenate(picks), np.repeat(np.arange(len(picks)), [len(pick) for pick in picks])
     faces, truth = faces.take(rows), truth[rows]
-    changed = {"embedding": np.vstack(turned).astype(np.float32)}
+    changed: dict[str, Any] = {"embedding": np.vstack(turned).astype(np.float32)}
     changed["photo"] = with_singletons(faces.photo * len(picks) + tile)
     if faces.taken_at is not None:
         changed["taken_at"] = faces.taken_at + rng.integers(3000, size=len(picks))[tile] * 86400.0

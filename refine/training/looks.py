@@ -1,40 +1,45 @@
 """Simulated variants of a labelled album: other face models, and people who change or look alike."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
-from scipy.stats import zscore
 
 from refine.arrays import Floats, Ints, lengths, sum_by, unit_rows, with_singletons
 from refine.cues.age import YEAR
 from refine.faces import Faces
 
-DIMENSIONS = 128
-"""These are made from embeddings of this length."""
+Change = Callable[[Faces, Ints, np.random.Generator], Faces]
+
+
+def unknown_model(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
+    """The same model, turned so that the prior does not recognise it."""
+    dimensions = faces.embedding.shape[1]
+    signs = rng.choice(np.array([-1, 1], np.float32), dimensions)
+    return replace(faces, embedding=signs * faces.embedding[:, rng.permutation(dimensions)])
 
 
 def other_model(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
     """A weaker model: it sees fewer directions, and its vectors have length 1."""
     dimensions = faces.embedding.shape[1]
-    mixing = np.linalg.qr(rng.normal(size=(dimensions, dimensions)))[0][:, : rng.integers(48, 128)]
-    score = faces.score if rng.random() < 0.7 else None
-    return replace(faces, embedding=unit_rows(faces.embedding @ mixing), score=score)
+    mixing = np.linalg.qr(rng.normal(size=(dimensions, dimensions)))[0][
+        :, : int(dimensions * rng.uniform(0.4, 1)) + 1
+    ]
+    return replace(faces, embedding=unit_rows(faces.embedding @ mixing), score=_perhaps(faces.score, rng))
 
 
 def collapsing_model(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
     """A weaker model that, the less it can read a face, the more it puts it with all other such faces."""
-    assert faces.score is not None
     unit, count = unit_rows(faces.embedding), len(faces)
-    seen = rng.integers(60, 128)
+    seen = int(unit.shape[1] * rng.uniform(0.45, 1)) + 1
     mixing = np.linalg.qr(rng.normal(size=(unit.shape[1],) * 2))[0][:, :seen] * np.exp(
         -np.arange(seen) / rng.uniform(60, 300)
     )
-    signs = (
-        zscore(lengths(faces.embedding)) + rng.uniform(0, 1) * zscore(faces.score) + rng.normal(0, 0.5, count)
-    )
-    if faces.box is not None:
-        signs += rng.uniform(0, 1) * zscore(np.log(faces.box[:, 2]))
+    signs = _standard(lengths(faces.embedding)) + rng.normal(0, 0.5, count)
+    for values in (faces.score, None if faces.box is None else np.log1p(np.abs(faces.box[:, 2]))):
+        if values is not None:
+            signs += rng.uniform(0, 1) * _standard(values)
     lost = expit((np.quantile(signs, rng.uniform(0.05, 0.35)) - signs) / signs.std() * rng.uniform(2, 5))[
         :, None
     ]
@@ -44,11 +49,11 @@ def collapsing_model(faces: Faces, truth: Ints, rng: np.random.Generator) -> Fac
     embedding = unit_rows(
         np.sqrt(1 - lost) * unit_rows(unit @ mixing) + rng.uniform(0.7, 1.3) * np.sqrt(lost) * junk
     )
-    return replace(faces, embedding=embedding, score=faces.score if rng.random() < 0.8 else None)
+    return replace(faces, embedding=embedding, score=_perhaps(faces.score, rng))
 
 
 def sharper(faces: Faces, truth: Ints, rng: np.random.Generator, most: float = 1.2) -> Faces:
-    """A stronger model, or easier photos: most faces lie nearer to its person."""
+    """A stronger model, or easier photos: most faces lie nearer to their person."""
     person, unit = with_singletons(truth), unit_rows(faces.embedding)
     own = unit_rows(sum_by(person, unit, person.max() + 1))[person]
     return with_directions(faces, unit + rng.uniform(0, most) * rng.random((len(faces), 1)) * own)
@@ -106,4 +111,15 @@ def _wander(person: Ints, years: Floats, dimensions: int, period: float, rng: np
 def with_directions(faces: Faces, vectors: Floats) -> Faces:
     return replace(
         faces, embedding=(unit_rows(vectors) * lengths(faces.embedding)[:, None]).astype(np.float32)
+    )
+
+
+def _perhaps(score: Floats | None, rng: np.random.Generator) -> Floats | None:
+    return score if rng.random() < 0.6 else None
+
+
+def _standard(values: Floats) -> Floats:
+    known = values[np.isfinite(values)]
+    return (
+        np.nan_to_num((values - known.mean()) / (known.std() + 1e-6)) if len(known) else np.zeros(len(values))
     )

@@ -1,6 +1,7 @@
 """Simulated variants of a labelled album: more, less or worse context."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -44,11 +45,25 @@ def dressed_alike(faces: Faces, rng: np.random.Generator) -> Faces:
     return replace(faces, clothing=own * faces.clothing + (1 - own) * (common * usual + (1 - common) * worn))
 
 
-def thinned(faces: Faces, rng: np.random.Generator) -> Faces:
-    """Some kinds of context missing altogether, and times missing from some photos."""
-    optional = ("folder", "camera", "taken_at", "clothing", "box")
-    faces = replace(faces, **{name: None for name in optional if rng.random() < 0.3})  # type: ignore[arg-type]
+def at_another_pace(faces: Faces, rng: np.random.Generator) -> Faces:
+    """The same photos, taken up to five times as fast or as slowly."""
+    if faces.taken_at is None or not np.isfinite(faces.taken_at).any():
+        return faces
+    moments, which = np.unique(faces.taken_at, return_inverse=True)
+    pauses = np.diff(moments, prepend=moments[0])
+    pauses[pauses < 86400] *= 5 ** rng.uniform(-1, 1)
+    return replace(faces, taken_at=(moments[0] + np.cumsum(pauses))[which])
+
+
+def with_fewer_columns(faces: Faces, rng: np.random.Generator) -> Faces:
+    """Any subset of the columns, perhaps with normalised embeddings, and times missing from some photos."""
+    share = rng.choice([0.2, 0.5, 0.9])
+    optional = (field.name for field in fields(faces) if field.name != "embedding")
+    changed: dict[str, Any] = {name: None for name in optional if rng.random() < share}
+    if rng.random() < share / 2:
+        changed["embedding"] = unit_rows(faces.embedding)
+    faces = replace(faces, **changed)
     if faces.taken_at is None or faces.photo is None:
         return faces
-    lost = rng.random(faces.photo.max() + 1)[faces.photo] < rng.uniform(0, 0.6)
+    lost = rng.random(faces.photo.max() + 1)[faces.photo] < rng.uniform(-0.6, 0.6)
     return replace(faces, taken_at=np.where(lost, np.nan, faces.taken_at))
