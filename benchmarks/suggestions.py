@@ -6,22 +6,33 @@ Each album goes into a real library, grouped with a prior that was trained witho
 chooses each screen, its own action records the answer, and the library is regrouped before the next.
 The labels judge only the faces that a screen shows: a tile is ticked if most of its labelled faces are the
 subject's, and a screen whose subject they leave open is skipped, though it counts.
-The error is 1 - B-cubed F.
+The error is 1 - B-cubed F over the detected faces.
 """
 
+import argparse
+import tempfile
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from benchmarks.heldout import prior_path
+from benchmarks.libraries import add_table
+from benchmarks.markdown import heading, row
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions.actions import NameTakenError
+from facekin.pipeline.library.grouping.snapshot import take_snapshot
 from facekin.pipeline.review import actions
 from facekin.pipeline.review.questions import question
 from facekin.pipeline.review.request_values import RequestValues
 from refine.metrics import LONE, UNSCORED, score
 from refine.settings import Settings
+from scripts.labelled import ARTEMIS, BUILD, FILMS, LIBRARIES, PHOTOS, data_path, labelled
+
+COLUMNS = ("Album", "Error before", "After", "Removed", "Screens", "Clicks", "Tiles", "Judged", "Until stop")
 
 
 class Outcome(NamedTuple):
@@ -115,3 +126,48 @@ def review(
         tiles.count(UNSCORED),
         shown if stop is None else stop,
     )
+
+
+def fill(library: Library, name: str, scratch: Path) -> dict[int, int]:
+    """Puts an album into an empty library, and returns the true code of each face id."""
+    truth = labelled(name).truth.tolist()
+    if name.endswith(PHOTOS):
+        with Library(BUILD / name) as scanned:
+            scanned.db.backup(library.db)
+        ids = take_snapshot(library).ids
+    else:
+        ids = add_table(library, pd.read_parquet(data_path("tables", f"{name}.parquet")), scratch)
+    return dict(zip(ids.tolist(), truth, strict=True))
+
+
+def measure(name: str, screens: int | None, name_people: bool) -> Outcome:
+    with tempfile.TemporaryDirectory() as root, Library(Path(root, "library"), create=True) as library:
+        truth = fill(library, name, Path(root, "photos"))
+        screens = screens or (25 if name in LIBRARIES else 10)
+        return review(library, truth, Settings(prior=prior_path(name)), screens, name_people)
+
+
+def cells(title: str, outcomes: list[Outcome]) -> list[str]:
+    mean = Outcome._make(np.mean(outcomes, axis=0))
+    counts = (f"{count:.0f}" for count in (mean.screens, mean.clicks, mean.tiles))
+    errors = f"{mean.before:.4f}", f"{mean.after:.4f}", f"{1 - mean.after / mean.before:.0%}"
+    return [title, *errors, *counts, f"{1 - mean.open_tiles / mean.tiles:.0%}", f"{mean.until_stop:.0f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="albums; by default, all")
+    parser.add_argument("--screens", type=int, help="by default 25 for a library, and 10 for another album")
+    parser.add_argument("--name-people", action="store_true", help="first name the largest; not counted")
+    options, outcomes = parser.parse_args(), {}
+    print(heading(COLUMNS))
+    for name in options.names or [ARTEMIS, *FILMS[1:], *LIBRARIES]:
+        outcomes[name] = measure(name, options.screens, options.name_people)
+        print(row(cells(f"`{name}`", [outcomes[name]])), flush=True)
+    for title, names in (("Films", FILMS[1:]), ("Libraries (semi-synthetic)", LIBRARIES)):
+        if found := [outcomes[name] for name in names if name in outcomes]:
+            print(row(cells(f"{title}, mean of {len(found)}", found)))
+
+
+if __name__ == "__main__":
+    main()
