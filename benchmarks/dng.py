@@ -22,7 +22,7 @@ def dng(
     tags: dict | None = None,
     sensor_tags: dict | None = None,
 ) -> bytes:
-    """`preview` is the size of an embedded JPEG; `tags` go in the first directory, `sensor_tags` in the mosaic's."""
+    """`preview` is an embedded JPEG's size. `tags` go in the first directory, `sensor_tags` in the next."""
     linear = (np.linspace(0, 1, 256) ** 2.2 * 65535).astype("<u2")[np.asarray(image)]
     mosaic = linear[..., 1].copy()
     mosaic[::2, ::2], mosaic[1::2, 1::2] = linear[::2, ::2, 0], linear[1::2, 1::2, 2]

@@ -1,1 +1,1 @@
-"""One photo in, measurements out."""
+"""One photo or video in, measurements out."""

@@ -1,4 +1,4 @@
-"""One photo's bytes in, its measurements out."""
+"""One photo or video in, its measurements out."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -47,7 +47,7 @@ class FaceFinder(Protocol):
 
 
 class Measurer:
-    """Holds the networks, so make one for each process. The constructor raises `ModelError`."""
+    """Measures photos and videos. It holds the networks, so make one a process. May raise `ModelError`."""
 
     def __init__(self, model: FaceModel, threads: int = 1) -> None:
         cv2.setNumThreads(threads)
@@ -150,6 +150,7 @@ def _face(photo: Pyramid, face: Detection, faces: Sequence[Detection], embedding
 
 
 def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embed]:
+    """The detector and the embedder of `model`, loaded."""
     if model.name == "facenet":
         weights = prepare(model).embedder
         from facekin.features.models.facenet import FaceNetEmbedder, MtcnnFinder
@@ -177,6 +178,7 @@ def _sharp_enough(photo: Pyramid, faces: list[Detection]) -> Pyramid:
 
 
 def _clipped(box: Box, size: tuple[int, int]) -> Box:
+    """The part of `box` inside the photo."""
     x, y, w, h = box
     left, top = max(x, 0.0), max(y, 0.0)
     return left, top, min(x + w, size[0]) - left, min(y + h, size[1]) - top

@@ -1,1 +1,1 @@
-"""What is measured around a face: head, clothing, backdrop and thumbnail."""
+"""How a face, its person and its photo look: descriptors, small pictures and fingerprints."""

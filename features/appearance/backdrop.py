@@ -13,7 +13,7 @@ SHADES = 4
 
 
 def backdrop(photo: Pyramid) -> Floats:
-    """A colour histogram with no layout, since photos of one place are framed in many ways."""
+    """A colour histogram of 100 bins. It has no layout, since one place is framed in many ways."""
     pixels = cv2.resize(
         photo.view(min(1, GRID / min(photo.size))), (GRID, GRID), interpolation=cv2.INTER_AREA
     )

@@ -53,9 +53,11 @@ def clothing(photo: Pyramid, face: Detection, faces: Sequence[Detection]) -> Flo
 
 
 def _relative(points: Points, face: Detection) -> Points:
+    """Points (n, 2) from the face's centre, along its axes, in its sides."""
     return (points - face.centre) @ face.axes.T / face.side
 
 
 def _on_torso(relative: Points) -> Points:
+    """How likely each of those points is to be on the torso, from 0 to 1."""
     likelihood: Points = np.exp(-0.5 * (((relative - CHEST) / SPREAD) ** 2).sum(axis=1))
     return likelihood

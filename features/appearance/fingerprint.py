@@ -48,7 +48,7 @@ def pixel_digest(photo: Pyramid) -> bytes:
 
 def fingerprint(photo: Pyramid) -> bytes:
     """The search key, the aspect ratio as a float32, and the miniature: 1,036 bytes."""
-    grey = cv2.cvtColor(photo.level(4 * SIDE / min(photo.size)), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(photo.square(8 * SIDE), cv2.COLOR_RGB2GRAY)
     miniature = cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     signs = cv2.dct(miniature.astype(np.float32))[:8, :8] > 0
     return (

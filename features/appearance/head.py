@@ -48,6 +48,7 @@ def head(photo: Pyramid, face: Detection) -> Floats | None:
 
 
 def _bell(x: float, y: float, width: float, height: float) -> Floats:
+    """Weights over the crop's pixels that sum to 1: a bell and its mirror image."""
     steps = (np.arange(CROP) + 0.5 - CROP / 2) / FACE_IN_CROP
     # The floor keeps the tails out of the denormal range, where arithmetic is slow.
     bell = np.exp(

@@ -32,7 +32,7 @@ _LENIENCE = threading.Lock()
 
 
 def decode(data: bytes, enough: int) -> Picture:
-    """The photo in `data`. Where reducing it saves time, it may be reduced to as few as `enough` pixels."""
+    """The photo in `data`, upright, and reduced to as few as `enough` pixels where that saves time."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return _decode(data, enough)
@@ -126,6 +126,7 @@ def _jpeg_pixels(data: bytes, image: Image.Image, enough: int) -> tuple[Pixels, 
 
 
 def _pillow_pixels(image: Image.Image) -> Pixels:
+    """An image of any mode as RGB bytes, within `KEPT_PIXELS`."""
     if image.mode.startswith(("I", "F")):
         return as_rgb(reduced(_deep_grey(np.asarray(image))))
     if image.mode not in ("L", "LA", "RGB", "RGBA"):

@@ -43,10 +43,12 @@ def decode_tiles(data: bytes, size: tuple[int, int], factor: int) -> Pixels:
     tiles = _find_tiles(memoryview(data))
     decoder = av.VideoCodecContext.create("hevc", "r")
     decoder.extradata, decoder.thread_count = tiles.configuration, 1
-    # The smoothing of block edges takes a fifth of the time, and halving smooths them too.
-    decoder.options = {"max_pixels": str(4 * size[0] * size[1] + (1 << 20)), "err_detect": "explode"} | (
-        {"skip_loop_filter": "all"} if factor > 1 else {}
-    )
+    decoder.options = {
+        "max_pixels": str(4 * size[0] * size[1] + (1 << 20)),
+        "err_detect": "explode",
+        # The smoothing of block edges takes a fifth of the time, and halving smooths them too.
+        "skip_loop_filter": "all" if factor > 1 else "default",
+    }
     width, height = (max(1, side // factor) for side in size)
     pixels = np.empty((height, width, 3), np.uint8)
     left = top = 0
@@ -78,8 +80,8 @@ def _rgb(frame: av.VideoFrame, factor: int, colour: Colour | None) -> Pixels:
     size = max(1, frame.width // factor), max(1, frame.height // factor)
     planes = []
     for plane in frame.planes:
-        values = np.frombuffer(plane, np.uint8 if bits == 8 else np.uint16).reshape(plane.height, -1)
-        values = values[:, : plane.width]
+        values = np.frombuffer(plane, np.uint8 if bits == 8 else np.uint16)  # type: ignore[call-overload]
+        values = values.reshape(plane.height, -1)[:, : plane.width]
         if (plane.width, plane.height) != size:
             values = cv2.resize(values, size, interpolation=cv2.INTER_AREA)
         planes.append(values if bits == 8 else cv2.convertScaleAbs(values, alpha=2.0 ** (8 - bits)))

@@ -24,9 +24,9 @@ def decode_jxl(data: bytes) -> Picture:
             start = bytes(content[4 * (kind == b"jxlp") :][:32])
         elif kind in (b"Exif", b"xml "):
             parts[kind] = bytes(content)
-        elif kind == b"brob" and content[:4] in (b"Exif", b"xml "):
+        elif kind == b"brob" and bytes(content[:4]) in (b"Exif", b"xml "):
             with suppress(RuntimeError):
-                parts[bytes(content[:4])] = bytes(brotli_decode(content[4:], out=MAX_TAG_BYTES))
+                parts[bytes(content[:4])] = bytes(brotli_decode(bytes(content[4:]), out=MAX_TAG_BYTES))
     width, height, orientation = _header(start)
     check_size(width, height)
     pixels = jpegxl_decode(data, index=0, numthreads=1)

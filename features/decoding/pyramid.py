@@ -64,6 +64,14 @@ class Pyramid:
         """The whole photo, halved as often as leaves it `scale` times its original size or more."""
         return self._level(scale)[0]
 
+    def square(self, side: int) -> Pixels:
+        """The whole photo squeezed to `side` by `side`. Unlike `view`, it drops no odd row or column."""
+        pixels, scale = self._level(side / max(self.size))
+        across, down = (each * length / side for each, length in zip(scale, self.size, strict=True))
+        to_level = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(pixels, to_level, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
     def crop(self, frame: Frame, size: tuple[int, int], *, extend: bool = False) -> Pixels:
         """What `frame` shows. Beyond the photo it is black or, with `extend`, the colour of the edge."""
         pixels, scale = self._level(1 / math.hypot(frame[0, 0], frame[1, 0]))

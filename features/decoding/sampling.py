@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from av import Packet
+    import av
+
+    Packet = av.Packet[av.VideoStream]
 
 RATE = 3
 """Frames a second. Someone who walks past the camera shows a usable face for about a second."""

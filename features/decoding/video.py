@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import av
 import cv2
@@ -20,6 +20,9 @@ from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.container import LIVE_ID
 from facekin.features.records import Flag
 
+if TYPE_CHECKING:
+    from facekin.features.decoding.sampling import Packet
+
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,h264,hevc,m4v,asf,flv,ogg,dv,mxf,rm,nut,ivf"
 """The formats that FFmpeg may read. Playlists, which name other files and addresses, are not among them."""
 MAX_FRAME_PIXELS = 70_000_000
@@ -30,8 +33,8 @@ SHORTFALL = 1.0
 """Seconds. A video whose frames end this much before its stated length is cut short."""
 SEEK_BACK = (0, 2, 20, math.inf)
 """Seconds before a frame to seek to, in turn: a seek in a file without an index may land too late."""
-BEFORE_START = -2
-"""Seconds. Decoding times start before the first frame is shown."""
+NEAR_START = 2
+"""Seconds within which a frame is reached by reading on, since a seek to the very start may overshoot."""
 SAME_TIME = 0.002
 """Seconds that rounding may move a frame's time."""
 
@@ -98,10 +101,14 @@ class Video:
         self._thinned = sampler.thinned
 
     def frame_at(self, second: float) -> Pixels:
-        """The upright pixels of the first frame at `second` or later; of the last frame, past the end."""
+        """The upright pixels of the first frame at `second` or later; of the last frame, past the end.
+
+        Open the video anew for each call.
+        """
         for back in SEEK_BACK:
-            from_start = second <= back
-            self._seek(BEFORE_START if from_start else second - back)
+            from_start = second <= max(back, NEAR_START)
+            if back or not from_start:
+                self._seek(-NEAR_START if from_start else second - back)
             found = None
             for frame in self._frames(from_start):
                 if found is None and not from_start and self._second(frame.pts) > second + SAME_TIME:
@@ -138,7 +145,7 @@ class Video:
                 yield from self._decoded([packet])
         yield from self._decoded([None])
 
-    def _packets(self) -> Iterator[av.Packet]:
+    def _packets(self) -> Iterator["Packet"]:
         """The stream's packets in decoding order, each with a time, as far as the file can be read."""
         step = max(1, round(1 / float(self._stream.guessed_rate or 25) / self._tick))
         last = self._start - step
@@ -152,7 +159,7 @@ class Video:
         except (av.FFmpegError, IndexError):  # PyAV raises the latter if damage adds a stream.
             self._damaged = True
 
-    def _decoded(self, packets: Iterable[av.Packet | None]) -> Iterator[av.VideoFrame]:
+    def _decoded(self, packets: Iterable["Packet | None"]) -> Iterator[av.VideoFrame]:
         for packet in packets:
             try:
                 frames = self._decoder.decode(packet)

@@ -1,1 +1,1 @@
-"""Finding faces."""
+"""Finding faces, and following them through a video."""

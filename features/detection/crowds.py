@@ -28,7 +28,7 @@ def crowd_faces(
     ]
     step = smallest / SMALLEST_IN_TILE
     stride = (TILE - OVERLAP) * step
-    waiting = {
+    waiting: set[tuple[int, ...]] = {
         (int(face.centre[0] // stride), int(face.centre[1] // stride))
         for face in looks.glances([(sign, 0) for sign in signs])
         if face and face.score >= STRONG_HINT and 0.9 * smallest <= face.side < largest

@@ -86,9 +86,11 @@ def _hints(traces: Sequence[Detection]) -> list[Detection]:
 
 
 def _smallest(photo: Pyramid) -> float:
+    """The side of the smallest face to keep, in the photo's pixels."""
     return min(SMALLEST_FACE, SMALLEST_SHARE * photo.reach)
 
 
 def _is_grey(photo: Pyramid) -> bool:
+    """Whether the photo is black and white."""
     pixels = photo.view(min(1, CLOSE_UP_VIEW / photo.reach))
     return bool((cv2.absdiff(pixels[..., 0], pixels[..., 2]) > GREY_SPREAD).mean() < 0.002)

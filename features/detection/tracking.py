@@ -38,7 +38,7 @@ SMALLEST, USABLE = 18, 24
 """Sides in pixels: a smaller face is not followed, and an appearance that is never larger is dropped."""
 ENOUGH_SEEN = 64 * 64
 """The pixels of face, over all its sightings, that a passing appearance needs. Fewer embed to noise."""
-GLIMPSE_SCORE = 0.85
+GLIMPSE_SCORE = 0.88
 """The score that a face seen just once needs. The rest are mostly blurs, or not faces."""
 MINIATURE = 16
 
@@ -53,7 +53,7 @@ class _Track:
     embedded_sample: int = 0
     sightings: int = 0
     place: Detection | None = None
-    miniature: Floats | None = None
+    miniature: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     known: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     """Unit vectors (2, length) to compare a new face with: the pooled embedding and the latest."""
     best: Face | None = None
@@ -123,6 +123,7 @@ class Tracker:
         return tuple(sorted(faces, key=lambda face: (face.span, face.box)))
 
     def _is_cut(self, frame: Pyramid) -> bool:
+        """Whether `frame` starts another shot. Remembers it for the next call."""
         grey = cv2.cvtColor(frame.level(4 * MINIATURE / min(frame.size)), cv2.COLOR_RGB2GRAY)
         before = self._miniature
         self._miniature = cv2.resize(grey, (MINIATURE, MINIATURE), interpolation=cv2.INTER_AREA).astype(
@@ -180,6 +181,7 @@ class Tracker:
 
 
 def _is_worth_keeping(face: Face, sightings: int, samples: int) -> bool:
+    """Whether an appearance, seen in `sightings` of the video's `samples`, shows enough to be recognised."""
     area, passing = face.box[2] * face.box[3], 2 * sightings < samples
     faint = area * sightings < ENOUGH_SEEN or (sightings == 1 and face.score < GLIMPSE_SCORE)
     return area >= USABLE**2 and not (passing and faint)

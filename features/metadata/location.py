@@ -25,7 +25,6 @@ def complete(
     metadata: Metadata, path: Path, takeout: Path | None = None, sidecars: Sequence[Path] = ()
 ) -> Metadata:
     """`metadata`, corrected by XMP `sidecars` (best first) and a Takeout file, and filled in from `path`."""
-    path = Path(path)
     google = read_takeout(takeout) if takeout else Takeout()
     if metadata.latitude is None and google.position:
         metadata = replace(metadata, latitude=google.position[0], longitude=google.position[1])

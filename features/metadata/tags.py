@@ -53,6 +53,8 @@ def read_metadata(tags: Tags, xmp: bytes | None) -> Metadata:
 
 
 def _time(tags: Tags, properties: dict[str, str], scanned: bool) -> CaptureTime | None:
+    """The best of the photo's times. For a scan, a date that someone typed or else the scan's own."""
+
     def exif(date: int, offset: int) -> CaptureTime | None:
         return time_from_tag(_text(tags.get(date)), "exif", _text(tags.get(offset)))
 

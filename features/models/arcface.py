@@ -34,6 +34,7 @@ class ArcFaceEmbedder:
             self._try_out(path)
 
     def __call__(self, photo: Pyramid, faces: Sequence[Detection]) -> list[Floats]:
+        """One embedding for each face, not normalised."""
         return [self._embed(photo.crop(face.aligned(), (SIDE, SIDE))).ravel() for face in faces]
 
     def _embed(self, crop: Pixels) -> Floats:
@@ -41,6 +42,7 @@ class ArcFaceEmbedder:
         return self._network(((planes - self._mean) / self._std).astype(self._type))[0].astype(np.float32)
 
     def _try_out(self, path: Path) -> None:
+        """Raises `ModelError` unless the network turns a crop into one vector."""
         try:
             first = self._embed(np.random.default_rng(0).integers(0, 256, (SIDE, SIDE, 3), np.uint8))
         except Exception as error:  # The runtime's errors share no base class.

@@ -24,7 +24,7 @@ def download(url: str, path: Path, progress: Progress | None) -> str | None:
     The request is a plain GET, with no token and none of the client's telemetry headers.
     """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
-    from huggingface_hub.utils import http_stream_backoff
+    from huggingface_hub.utils import http_stream_backoff  # type: ignore[attr-defined]
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     url = url.replace(HUB, os.environ.get("HF_ENDPOINT", "").rstrip("/") or HUB, 1)

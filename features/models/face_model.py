@@ -39,7 +39,7 @@ class FaceModel:
             raise ModelError('face_model.channels, mean and std apply only to name = "onnx"')
 
     def identity(self) -> str:
-        """Equal for two models just when their embeddings can be compared, wherever the files lie."""
+        """A text that two models share only if their embeddings can be compared, wherever the files lie."""
         parts: list[str] = [self.name]
         if self.weights is not None:
             parts.append(sha256(self.weights)[:16])
@@ -51,6 +51,7 @@ class FaceModel:
 
 
 def sha256(path: Path) -> str:
+    """A model file's hash, in hexadecimal."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

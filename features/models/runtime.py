@@ -38,4 +38,5 @@ class Network:
 
 
 def gpu_providers() -> list[str]:
+    """The GPU providers that this build of the runtime has."""
     return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]

@@ -61,6 +61,7 @@ def _guesses(cells: Points, grid: Points) -> Points:
 
 
 def _merged(guesses: Points, threshold: float) -> list[Detection]:
+    """One detection for each group of overlapping guesses, best first."""
     guesses = guesses[guesses[:, 0] >= threshold]
     faces = []
     while len(guesses):
