@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -205,6 +206,7 @@ class FaceRefiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             without=(self.without,) if isinstance(self.without, str) else tuple(self.without),
             largest_cluster=self.largest_cluster,
             pca_components=self.pca_components,
+            prior=None if self.prior is None else Path(self.prior).absolute(),
             seed=int(seed),
         )
 

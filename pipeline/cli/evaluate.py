@@ -16,6 +16,7 @@ from facekin.pipeline.cli.datasets import (
 )
 from facekin.pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
 from facekin.pipeline.cli.tabular import (
+    TRAINED_ON,
     BaseColumnOption,
     BaseLabelsOption,
     BaseOption,
@@ -23,6 +24,7 @@ from facekin.pipeline.cli.tabular import (
     CostOption,
     DateOrderOption,
     EmbeddingsOption,
+    PriorOption,
     SeedOption,
     WithoutOption,
     gain_in_words,
@@ -76,6 +78,7 @@ def evaluate(
     base_labels: BaseLabelsOption = None,
     without: WithoutOption = None,
     wrong_merge_cost: CostOption = None,
+    prior: PriorOption = None,
     seed: SeedOption = None,
     date_order: DateOrderOption = None,
     face_model: FaceModelOption = None,
@@ -93,7 +96,13 @@ def evaluate(
     chosen = load_config(config)
     one_at_most(base=base, base_column=base_column, base_labels=base_labels)
     settings = with_options(
-        chosen.group, without, base=base, wrong_merge_cost=wrong_merge_cost, pca_components=pca, seed=seed
+        chosen.group,
+        without,
+        base=base,
+        wrong_merge_cost=wrong_merge_cost,
+        pca_components=pca,
+        prior=prior,
+        seed=seed,
     )
     design = chosen.study or (StudySettings() if study else None)
     for name, path, suffixes in (("plot", plot, PLOT_FORMATS), ("out", out, (".json",))):
@@ -152,6 +161,8 @@ def _print_one(evaluation: "Evaluation") -> None:
     print_results(outcome.results)
     if best := outcome.best_face_only:
         say("", f"Best face-only: {best.method}, F {best.f:.3f}. Refined: F {outcome.refined.f:.3f}.")
+    if outcome.trained_on:
+        say(TRAINED_ON)
 
 
 def _print_several(evaluation: "Evaluation") -> None:
@@ -161,16 +172,21 @@ def _print_several(evaluation: "Evaluation") -> None:
                 "data": outcome.data.name,
                 "faces": len(outcome.data.faces),
                 "face_only_f": outcome.best_face_only and outcome.best_face_only.f,
+                "trained_on": "yes" if outcome.trained_on else None,
                 **outcome.refined.as_json(),
             }
             for outcome in evaluation.outcomes
         ],
-        ("data", "faces", "face_only_f", "precision", "recall", "f", "merges_left", "fused", "seconds"),
+        ("data", "faces", "face_only_f", "precision", "recall", "f", "merges_left", "fused", "trained_on"),
     )
     say("", f"Means over the {len(evaluation.outcomes)} datasets; counts and seconds are sums.", "")
     print_rows(evaluation.means())
     if gain := evaluation.gain():
         say("", f"Refined against the best face-only method of each dataset: {gain_in_words(gain)}.")
+    if seen := sum(outcome.trained_on for outcome in evaluation.outcomes):
+        say(
+            f"The prior was trained on {seen} of these, so the refined scores are higher than on unseen data."
+        )
 
 
 def _headline(summary: dict[str, Any]) -> str:

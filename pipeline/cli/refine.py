@@ -7,6 +7,7 @@ import typer
 
 from facekin.pipeline.cli.options import ConfigOption, JsonOption, WorkersOption
 from facekin.pipeline.cli.tabular import (
+    TRAINED_ON,
     BaseColumnOption,
     BaseLabelsOption,
     BaseOption,
@@ -14,6 +15,7 @@ from facekin.pipeline.cli.tabular import (
     CostOption,
     DateOrderOption,
     EmbeddingsOption,
+    PriorOption,
     SeedOption,
     WithoutOption,
     column_roles,
@@ -49,6 +51,7 @@ def refine(
     ] = None,
     without: WithoutOption = None,
     wrong_merge_cost: CostOption = None,
+    prior: PriorOption = None,
     seed: SeedOption = None,
     truth_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="Score the result against this column.")
@@ -75,7 +78,12 @@ def refine(
 
     one_at_most(base=base, base_column=base_column, base_labels=base_labels)
     settings = with_options(
-        load_config(config).group, without, base=base, wrong_merge_cost=wrong_merge_cost, seed=seed
+        load_config(config).group,
+        without,
+        base=base,
+        wrong_merge_cost=wrong_merge_cost,
+        prior=prior,
+        seed=seed,
     )
     outputs = [out, suggestions] if suggestions else [out]
     for path in outputs:
@@ -111,8 +119,11 @@ def refine(
         Result(method, "base", data.score(grouping.base if start is None else start)),
         Result(method, "refined", data.score(grouping.labels)),
     ]
+    seen = bool(truth_column) and data.was_trained_on(settings)
+    if seen:
+        note(TRAINED_ON)
     if as_json:
-        scored = {"results": [result.as_json() for result in results]} if truth_column else {}
+        scored = {"trained_on": seen, "results": [each.as_json() for each in results]} if truth_column else {}
         print_json({"faces": faces, "people": clusters, "ungrouped": alone, "out": out, **scored})
         return
     say(f"Wrote {out}: {counted(clusters, 'person', 'people')}, {counted(alone, 'face')} ungrouped.")

@@ -32,6 +32,10 @@ ColumnOption = Annotated[
     list[str] | None,
     typer.Option(metavar="ROLE=NAME", help="Which column is which, such as embedding=emb. Repeatable."),
 ]
+PriorOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A prior from `facekin train`, in place of the shipped one."),
+]
 SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same result.")]
 WithoutOption = Annotated[
     list[str] | None,
@@ -49,6 +53,8 @@ DateOrderOption = Annotated[
     typer.Option(case_sensitive=False, help="Whether 01/02/2024 has the day or the month first."),
 ]
 
+TRAINED_ON = "The prior was trained on these faces, so the refined scores are higher than on unseen ones."
+
 HEADINGS = {
     "data": "data",
     "method": "method",
@@ -56,6 +62,9 @@ HEADINGS = {
     "datasets": "datasets",
     "faces": "faces",
     "face_only_f": "best face-only F",
+    "prior": "prior",
+    "before_f": "F before",
+    "after_f": "F after",
     "precision": "precision",
     "recall": "recall",
     "f": "F",
@@ -71,17 +80,18 @@ HEADINGS = {
     "silhouette": "silhouette",
     "davies_bouldin": "Davies-B.",
     "seconds": "seconds",
+    "trained_on": "trained on",
 }
 
 
 def with_options(settings: Settings, without: list[str] | None = None, **options: Any) -> Settings:
     """The config's settings, overridden by those of the command line's `options` that are not None."""
-    from refine.bases import BASES
+    from refine.bases import EVERY_BASE
 
     chosen = {name: value for name, value in options.items() if value is not None}
     chosen["base"] = chosen.get("base", settings.base).lower()
-    if chosen["base"] not in BASES:
-        raise UsageError(f"base: {chosen['base']!r} is not one of {', '.join(BASES)}")
+    if chosen["base"] not in EVERY_BASE:
+        raise UsageError(f"base: {chosen['base']!r} is not one of {', '.join(EVERY_BASE)}")
     off = [name.strip().lower().replace("-", "") for names in without or () for name in names.split(",")]
     try:
         return replace(settings, without=(*settings.without, *off), **chosen)

@@ -8,8 +8,10 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from refine.arrays import Ints
+from refine.classifier.odds import classifier_for
 from refine.faces import Faces
 from refine.metrics import Scores, Shape, score, shape
+from refine.settings import Settings
 
 Stage = Literal["base", "face-only", "refined"]
 T = TypeVar("T")
@@ -53,6 +55,11 @@ class Dataset:
         """These rows as a dataset of their own, without the missed faces."""
         truth, base = (None if codes is None else codes[rows] for codes in (self.truth, self.base))
         return replace(self, faces=self.faces.take(rows), truth=truth, missed=rows[:0], name=name, base=base)
+
+    def was_trained_on(self, settings: Settings) -> bool:
+        """Whether the prior that the settings use learnt from these faces, which inflates their scores."""
+        prior = classifier_for(settings).prior
+        return prior is not None and prior.has_seen(self.faces)
 
     def score(self, labels: Ints) -> Scores | None:
         if self.truth is None:

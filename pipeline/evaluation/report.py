@@ -25,6 +25,7 @@ class Outcome:
     results: list[Result]
     method: str
     """The method whose refined result is facekin's own."""
+    trained_on: bool = False
 
     @property
     def refined(self) -> Result:
@@ -42,6 +43,7 @@ class Outcome:
             "data": self.data.name,
             **({"face_model": self.data.face_model} if self.data.face_model else {}),
             **self.data.summary(),
+            "trained_on": self.trained_on,
             "results": [result.as_json() for result in self.results],
             **({"best_face_only": best.as_json()} if best else {}),
         }
@@ -84,13 +86,14 @@ def evaluate(
     """Scores each dataset. With `plot`, also draws precision against recall, as a mean over them."""
     outcomes, curves = [], []
     for data in datasets:
+        seen = data.truth is not None and data.was_trained_on(settings)
         baselines, results = Baselines(data), []
         experiment = (runs.compare if compare else runs.overview)(baselines, settings)
         for result in chain(experiment, runs.ablate(data, settings) if ablation else ()):
             results.append(result)
             if (compare or ablation) and len(datasets) == 1 and not result.skipped:
                 note(f"Done: {result.method}, {result.stage}")
-        outcomes.append(Outcome(data, results, runs.base_name(data, settings)))
+        outcomes.append(Outcome(data, results, runs.base_name(data, settings), seen))
         if plot:
             note("Refining at each cost of a wrong merge, for the plot")
             curves.append(runs.curves(baselines, settings))

@@ -17,7 +17,7 @@ from facekin.pipeline.evaluation.tuning import Baselines
 from facekin.pipeline.tables.faces import read_faces
 from refine.bases import BASES
 from refine.bases.baselines import BASELINES, USUAL_GATE
-from refine.settings import CUES
+from refine.settings import CUES, Settings
 from refine.simulate import simulate_album
 
 SHAPE = {"clusters", "noise_share", "silhouette", "davies_bouldin", "seconds"}
@@ -229,3 +229,9 @@ def test_the_demo_opens_the_review_page(facekin, monkeypatch):
     facekin("demo --review --seed 3 --no-browser")
     assert "--out does not go with --review" in facekin("demo --review --out a.parquet", 2)
     assert opened == [(3, 0, False)]
+
+
+def test_the_shipped_priors_training_data_is_recognised_and_lfw_is_not_among_it(facekin, shared_data):
+    assert "trained on these faces" in facekin(f"evaluate {shared_data}/tables/ageing.parquet")
+    assert not facekin(f"evaluate {shared_data}/tables/ageing.parquet --without prior --json")["trained_on"]
+    assert not Dataset(read_faces(shared_data / "tables/lfw.parquet").faces).was_trained_on(Settings())

@@ -7,6 +7,7 @@ import pytest
 from facekin.pipeline.cli import main
 from facekin.pipeline.config import load_config
 from facekin.pipeline.tables.faces import read_faces
+from refine.bases.baselines import BASELINES
 from refine.metrics import score
 from refine.simulate import simulate_album
 
@@ -240,3 +241,9 @@ def test_two_names_that_are_always_together_are_reported_and_not_guessed(trios, 
         main(["refine", str(tmp_path / "t.csv"), "--out", str(tmp_path / "o.csv")])
     assert "do not make clear who these are: Al, Bo." in capsys.readouterr().err
     assert pd.read_csv(tmp_path / "o.csv").person_name.isna().all()
+
+
+@pytest.mark.parametrize("method", BASELINES)
+def test_any_compared_method_can_be_the_base(facekin, trios, method):
+    facekin(f"refine t.csv --out out.csv --base {method}")
+    assert pd.read_csv("out.csv").person.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
