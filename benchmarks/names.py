@@ -3,7 +3,8 @@
     python -m benchmarks.names [--data DIR] [--work DIR] [--albums film02 ...] [--sources ...]
 
 The four main people of each album are tagged in every third photo, or given one portrait each. The tags are
-simulated from the album's labels. `--work` keeps each scanned album, so that a second run only groups.
+simulated from the album's labels. Each album is grouped with a prior that never saw it. `--work` keeps
+each scanned album, so that a second run only groups.
 """
 
 import argparse
@@ -19,10 +20,12 @@ import pandas as pd
 from PIL import Image
 
 from benchmarks import markdown
+from benchmarks.heldout import prior_path
 from benchmarks.libraries import timed
 from facekin.pipeline.areas import Area, match_areas
+from scripts.labelled import data_path
+from scripts.train_prior import parse_arguments
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MAIN_PEOPLE, EVERY = 4, 3
 NOT_PEOPLE = ("other", "not_a_face", "unsure")
 
@@ -97,26 +100,29 @@ def counts(truth: pd.DataFrame, found: pd.DataFrame) -> np.ndarray:
     return np.array([(names == truth.person).sum(), truth.person.isin(main_people(truth)).sum(), given.sum()])
 
 
-def run_album(data: Path, album: str, work: Path, sources: list[str], options: list[str]) -> list[np.ndarray]:
-    truth = pd.read_parquet(data / "tables" / f"{album}.parquet")
+def run_album(album: str, work: Path, sources: list[str]) -> list[np.ndarray]:
+    truth = pd.read_parquet(data_path("tables", f"{album}.parquet"))
     truth["photo"] = truth.photo.map(lambda name: Path(name).name)
     photos, scanned, library = (work / album / name for name in ("photos", "scanned", "library"))
-    if not scanned.exists():
-        shutil.copytree(data / "films" / album, photos, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    if not photos.exists():
+        shutil.copytree(data_path("films", album), photos, copy_function=shutil.copyfile)
         photos.chmod(0o755)
-        timed("run", photos, "--library", scanned)
+    config = work / album / "held-out.toml"
+    config.write_text(f"[group]\nprior = {json.dumps(str(prior_path(album)))}\n")
     results = []
     for source in sources:
         for old in (library, photos.parent / "portraits"):
             shutil.rmtree(old, ignore_errors=True)
         for old in (*photos.glob("*.json"), *photos.glob(".picasa.ini")):
             old.unlink()
+        if not results:
+            timed("run", photos, "--library", scanned, "--config", config)
         shutil.copytree(scanned, library)
         SOURCES[source](truth, photos)
         if source == "portraits":
-            timed("name", "--portraits", photos.parent / "portraits", "--library", library, *options)
+            timed("name", "--portraits", photos.parent / "portraits", "--library", library)
         else:
-            timed("run", photos, "--library", library, *options)
+            timed("run", photos, "--library", library)
         timed("export", "faces", "--out", table := work / album / "faces.parquet", "--library", library)
         results.append(counts(truth, pd.read_parquet(table)))
     return results
@@ -128,19 +134,16 @@ def cell(right: int, theirs: int, given: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--work", type=Path)
     parser.add_argument("--albums", nargs="+", default=[f"film0{number}" for number in range(2, 9)])
     parser.add_argument("--sources", nargs="+", choices=SOURCES, default=list(SOURCES))
-    arguments = parser.parse_args()
-    if not (arguments.data / "films").is_dir():
-        parser.error(f"{arguments.data} has no films/ folder with frames of the FLIC set; give --data")
+    arguments = parse_arguments(parser)
     print("The main people's faces that have the right name, at the share of given names that is right.\n")
     print(markdown.heading(["Album", *arguments.sources]))
     with tempfile.TemporaryDirectory() as temporary:
         work, results = (arguments.work or Path(temporary)).resolve(), []
         for album in arguments.albums:
-            results.append(run_album(arguments.data, album, work, arguments.sources, []))
+            results.append(run_album(album, work, arguments.sources))
             print(markdown.row([album, *(cell(*each) for each in results[-1])]), flush=True)
     print(markdown.row(["All", *(cell(*each) for each in np.sum(results, axis=0))]))
 

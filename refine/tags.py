@@ -116,7 +116,7 @@ class _Album:
     ) -> None:
         self.cluster, self.photo, self.unit = with_singletons(labels), photo, unit_rows(embedding)
         self.size = np.bincount(self.cluster)
-        self.mean = sum_by(self.cluster, self.unit, len(self.size)) / self.size[:, None].astype(np.float32)
+        self.mean = sum_by(self.cluster, self.unit, len(self.size), 1 / self.size[self.cluster])
         self.name = np.full(len(self.size), -1)
         if named is not None:
             np.maximum.at(self.name, self.cluster, named)
@@ -179,13 +179,15 @@ class _Album:
         names, position, count = np.unique(face_name[known], return_inverse=True, return_counts=True)
         if not len(names):
             return np.full(len(cluster), np.nan)
-        means = sum_by(position, self.unit[known], len(names)) / count[:, None].astype(np.float32)
+        means = sum_by(position, self.unit[known], len(names), 1 / count[position])
         sample = np.arange(0, len(face_name), -(-len(face_name) // STRANGERS))
-        similar = np.ma.masked_array(means @ self.unit[sample].T, face_name[sample] == names[:, None])
-        usual = np.ma.median(similar, axis=1).filled(0)
+        similar = means @ self.unit[sample].T
+        similar[face_name[sample] == names[:, None]] = np.nan
+        similar[np.isnan(similar).all(axis=1)] = 0
+        usual = np.nanmedian(similar, axis=1)
         # Only the lower half is free of the name's own stray faces.
         below = np.minimum(similar - usual[:, None], 0)
-        spread = np.maximum(np.sqrt(2 * (below**2).mean(axis=1).filled(0)), 0.5 / np.sqrt(self.unit.shape[1]))
+        spread = np.maximum(np.sqrt(2 * np.nanmean(below**2, axis=1)), 0.5 / np.sqrt(self.unit.shape[1]))
         row = find(names, name)
         return np.where(row >= 0, (dots(self.mean, cluster, means, row) - usual[row]) / spread[row], np.nan)
 

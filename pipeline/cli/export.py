@@ -181,7 +181,7 @@ def _write(table: "pd.DataFrame", out: Path | None) -> None:
     from facekin.pipeline.tables.write import write_table
 
     if not out and sys.stdout.isatty():
-        for name in table.select_dtypes("string"):
+        for name in table.columns[table.dtypes == "string"]:
             table[name] = table[name].map(plain, na_action="ignore")
     write_table(table, out and expanded(out))
     if out:

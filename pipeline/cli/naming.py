@@ -14,7 +14,12 @@ from facekin.pipeline.grouping.naming import apply_names
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.names import name_key
-from facekin.pipeline.library.scanned.photo_tags import Portrait, put_portraits
+from facekin.pipeline.library.scanned.photo_tags import (
+    Portrait,
+    drop_portraits,
+    put_portraits,
+    waiting_portraits,
+)
 from facekin.pipeline.library.scanned.photos import MeasuredFace
 from facekin.pipeline.wording import counted
 
@@ -24,9 +29,18 @@ BACKGROUND = 0.25
 
 def add_portraits(shared: Shared, folder: Path) -> None:
     """Measures the portraits in `folder`, names the people whom they show, and keeps the rest for later."""
+    from facekin.pipeline.scan.plan import has_vanished
+
     if not real_path(folder).is_dir():
         raise UserError(f"there is no folder {folder}")
     files = list(_portrait_files(real_path(folder)))
+
+    def is_withdrawn(portrait: Portrait) -> bool:
+        return Path(portrait.path).is_relative_to(real_path(folder)) and has_vanished(portrait.path)
+
+    if shared.folder.exists():
+        with shared.open(create=True) as library, library.writing():
+            drop_portraits(library, [each for each in waiting_portraits(library) if is_withdrawn(each)])
     if not files:
         raise UserError(f"{folder} holds no portraits; name them NAME.jpg, or put them in a folder NAME")
     with shared.open(create=True) as library:

@@ -35,9 +35,10 @@ class SidecarEdit:
 
     def __init__(self, packet: Packet, photo: ExportedPhoto, states: Sequence[FaceState]) -> None:
         """`states` has an entry for each of the photo's faces."""
-        self._packet, self._photo, self._states = packet, photo, states
+        self._packet, self._photo = packet, photo
         self._areas = [Area.of_box(face.box, photo.width, photo.height) for face in photo.faces]
         self._keywords = Keywords(packet.rdf)
+        self._states = [self._with_record(state) for state in states]
         mwg, microsoft = packet.mwg(), packet.microsoft()
         self._all = mwg + microsoft
         self._mwg, self._microsoft = self._by_face(mwg), self._by_face(microsoft)
@@ -94,6 +95,13 @@ class SidecarEdit:
                     places[name] |= state.record.places if state.record.written == name else 0
                     places[name] |= ALL_LISTS if self._packet.is_ours else 0
         self._remove_our_keywords(places, but=self._names_present() - {*names})
+
+    def _with_record(self, state: FaceState) -> FaceState:
+        """Fills in what facekin wrote, if the library was rebuilt from a backup and has no record of it."""
+        for name, is_written in () if state.record.written else state.tags.items():
+            if is_written and self._keywords.is_in_all(name):
+                return state._replace(record=state.record._replace(written=name, places=ALL_LISTS | REGION))
+        return state
 
     def _by_face(self, regions: Sequence[Marked]) -> dict[int, Marked]:
         if not regions:

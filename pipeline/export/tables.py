@@ -48,5 +48,5 @@ def _frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
     for name in columns.keys() & {"photo", "version_of"}:
         columns[name] = [path and path.encode(errors="backslashreplace").decode() for path in columns[name]]
     return pd.DataFrame(
-        {name: pd.array(values, _TYPES.get(name, "string")) for name, values in columns.items()}
+        {name: pd.Series(values, dtype=_TYPES.get(name, "string")) for name, values in columns.items()}
     )

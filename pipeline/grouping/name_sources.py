@@ -160,7 +160,7 @@ class NameSources:
 
     def _store(self, found: Mapping[str, Ints], unclear: Mapping[str, Ints], source: str) -> list[str]:
         """Makes one decision of the names `found`, by rows, and questions of the `unclear` ones."""
-        library, snapshot, names = self._library, self.snapshot, {}
+        library, snapshot, names = self._library, self.snapshot, dict[int, str]()
         for name, rows in found.items():
             rows = rows if source == "portraits" else self._not_declined(name, rows)
             # Faces that the user has put together stay together.

@@ -67,6 +67,10 @@ class Keywords:
             names += [levels[-1] for levels in paths if tuple(levels) not in above]
         return list(dict.fromkeys(names))
 
+    def is_in_all(self, name: str) -> bool:
+        """Whether every list that an export writes holds the name."""
+        return all(_holding(self._entries(kind), name) for kind in WRITTEN)
+
     def tips(self) -> set[str]:
         """The last level of every keyword."""
         return {levels[-1] for kind in self._lists for _, levels in self._entries(kind)}
@@ -91,7 +95,7 @@ class Keywords:
                 kept = [kind.separator.join(levels) for _, levels in entries]
                 lacking += xml.list_text(kind.name, "Seq" if kind == TREES[0] else "Bag", kept + texts)
         if lacking:
-            self._lists |= {_KNOWN[each.tag]: each for each in xml.add_properties(self._rdf, lacking)}
+            self._lists |= {_KNOWN[str(each.tag)]: each for each in xml.add_properties(self._rdf, lacking)}
         return added
 
     def remove(self, name: str, bits: int) -> None:

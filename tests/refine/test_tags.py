@@ -85,7 +85,8 @@ def test_a_portrait_needs_one_clear_person_and_a_person_one_clear_name():
 def test_namesakes_are_two_coherent_and_unlike_sides_with_a_tag_each():
     def split(people, tagged):
         sides = find_namesakes(embed(people), np.arange(len(people)), np.isin(np.arange(len(people)), tagged))
-        return sides and ["".join(people[row] for row in side) for side in sides[:2]]
+        return sides and ["".join(people[row] for row in side) for side in sides[:2]] + [sides.is_clear]
 
-    assert split("aaaabbb", [0, 6]) == ["aaaa", "bbb"]
-    assert [split("aaaabbb", [0]), split("aaaaaaa", [0, 6]), split("aaaabcd", [0, 4, 5, 6])] == [None] * 3
+    assert split("aaaabbb", [0, 6]) == ["aaaa", "bbb", True]
+    assert [split("aaaabbb", [0]), split("aaaaaaa", [0, 6])] == [None, None]
+    assert split("aaaabcd", [0, 4, 5, 6]) == ["aaaa", "bcd", False], "these could be poor shots"

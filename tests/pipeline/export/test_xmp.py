@@ -163,7 +163,7 @@ def test_an_undone_name_is_not_revived_and_leaves_the_sidecar(album, xmp, then):
     album.scan()
     assert album.names() == {"a.jpg": ["", ""]}
     album.run("export", "xmp")
-    assert names_in(album.photos / xmp.name) == []
+    assert "Ann" not in (album.photos / xmp.name).read_text()
 
 
 def test_a_new_name_replaces_the_exported_one(album, xmp):
