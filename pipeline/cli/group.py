@@ -1,5 +1,7 @@
 """Grouping the library's faces into people."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,8 +9,9 @@ import typer
 from facekin.pipeline.cli.listing import print_people
 from facekin.pipeline.cli.options import Shared, library_command
 from facekin.pipeline.cli.terminal import note, say
+from facekin.pipeline.files import real_path
 from facekin.pipeline.grouping.naming import apply_names
-from facekin.pipeline.grouping.regroup import Extent, regroup
+from facekin.pipeline.grouping.regroup import Extent, last_settings, regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.people import list_people
 from facekin.pipeline.library.queries.summary import counts
@@ -17,17 +20,29 @@ from facekin.pipeline.wording import counted
 PEOPLE_SHOWN = 15
 
 FullOption = Annotated[bool, typer.Option("--full", help="Group every face again, not just the new ones.")]
+PriorOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--prior",
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="Group, from now on, with a prior from `facekin train`.",
+    ),
+]
 
 
 @library_command
-def group(shared: Shared, full: FullOption = False) -> None:
+def group(shared: Shared, full: FullOption = False, prior: PriorOption = None) -> None:
     """Group the scanned faces into people."""
     with shared.open() as library:
-        describe_and_group(shared, library, full=full)
+        describe_and_group(shared, library, full=full, prior=prior)
         show_people(library)
 
 
-def describe_and_group(shared: Shared, library: Library, *, full: bool, quiet: bool = False) -> None:
+def describe_and_group(
+    shared: Shared, library: Library, *, full: bool, prior: Path | None, quiet: bool = False
+) -> None:
     """Describes the faces that need it, groups them, and names whom tags and portraits make clear."""
     from facekin.pipeline.cli.scan_progress import showing_progress
     from facekin.pipeline.scan.describing import describe
@@ -35,6 +50,8 @@ def describe_and_group(shared: Shared, library: Library, *, full: bool, quiet: b
 
     models = chosen_model(library, shared.config.face_model, folder=shared.models).folder
     settings = shared.config.group if shared.configured else None
+    if prior:
+        settings = replace(settings or last_settings(library), prior=real_path(prior))
     with showing_progress(quiet) as listener:
 
         def starting(extent: Extent, faces: int) -> None:

@@ -1,6 +1,6 @@
 """From a folder of photos to people."""
 
-from facekin.pipeline.cli.group import FullOption, describe_and_group, show_people
+from facekin.pipeline.cli.group import FullOption, PriorOption, describe_and_group, show_people
 from facekin.pipeline.cli.options import Shared, library_command
 from facekin.pipeline.cli.scan import (
     ExcludeOption,
@@ -35,13 +35,14 @@ def run(
     retry: RetryOption = False,
     quiet: QuietOption = False,
     full: FullOption = False,
+    prior: PriorOption = None,
 ) -> None:
     """Scan photos, group the faces and list the people. Alone, it updates the folders scanned before."""
     request = Request(photos, exclude, include, videos, face_model, scheduler, retry, quiet)
     with opened_for(shared, request) as library:
         newest = newest_photo(library)
         scan_and_show(shared, library, request)
-        describe_and_group(shared, library, full=full, quiet=quiet)
+        describe_and_group(shared, library, full=full, prior=prior, quiet=quiet)
         if not quiet:
             if newest and (people := arrivals(library, newest)):
                 say(f"In the new photos: {_who(people)}.")
