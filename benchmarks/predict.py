@@ -1,17 +1,21 @@
-"""How well `FaceRefiner.predict` places the photos of one half of a table among the people of the other.
+"""How well `FaceRefiner.predict` places the photos of one half of a library among the people of the other.
 
-python -m benchmarks.predict TABLE...
+    python -m benchmarks.predict [--data DIR]
+
+Each of the semi-synthetic libraries is grouped with a prior that has not seen it.
 """
 
 import argparse
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.heldout import prior_path
 from benchmarks.markdown import table
 from refine import FaceRefiner
 from refine.metrics import UNSCORED, truth_codes
+from scripts.labelled import LIBRARIES, data_path
+from scripts.train_prior import parse_arguments
 
 SPLITS = ("random", "later")
 """The new half is photos drawn at random, or the later ones."""
@@ -39,21 +43,18 @@ def placed_and_right(refiner: FaceRefiner, old: pd.DataFrame, new: pd.DataFrame)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tables", nargs="+", type=Path, help="Parquet face tables with photo and person")
-    paths = parser.parse_args().tables
-    for path in (path for path in paths if not path.is_file()):
-        parser.error(f"there is no {path}; `facekin demo --out FILE` writes a simulated table")
-    counts = np.zeros((len(paths), len(SPLITS), 3))
-    for number, path in enumerate(paths):
+    parse_arguments(parser)
+    counts = np.zeros((len(LIBRARIES), len(SPLITS), 3))
+    for number, name in enumerate(LIBRARIES):
         for place, split in enumerate(SPLITS):
-            old, new = halves(pd.read_parquet(path), split)
-            counts[number, place] = placed_and_right(FaceRefiner().fit(old), old, new)
+            old, new = halves(pd.read_parquet(data_path("tables", f"{name}.parquet")), split)
+            counts[number, place] = placed_and_right(FaceRefiner(prior=prior_path(name)).fit(old), old, new)
     rows = [
         (
             name,
             *(f"{share:.1%}" for faces, placed, right in each for share in (placed / faces, right / placed)),
         )
-        for name, each in zip([*(path.stem for path in paths), "All"], [*counts, counts.sum(0)], strict=True)
+        for name, each in zip([*LIBRARIES, "All"], [*counts, counts.sum(0)], strict=True)
     ]
     print(table(("Table", *(f"{split}: {what}" for split in SPLITS for what in ("placed", "right"))), rows))
 
