@@ -7,7 +7,7 @@ import numpy as np
 from refine.arrays import Floats, Ints, places_in_runs, unit_rows, with_singletons
 
 WITNESSES = 3
-"""A cluster is judged by this many of its faces, those most like the portrait."""
+"""A cluster is judged by the median of this many faces, those most like the portrait: one may be a stray."""
 LONE_PENALTY = 0.04
 """Cosine taken off for each of those that a small cluster lacks: among many strangers, some one is alike."""
 MARGIN = 0.08
@@ -39,8 +39,8 @@ def match_portraits(
         cosine = (unit_rows(portraits[name == code]) @ unit.T).max(axis=0)
         order = np.lexsort((-cosine, cluster))
         top = order[places_in_runs(cluster[order]) < WITNESSES]
-        mean = np.bincount(cluster[top], cosine[top]) / witnesses
-        scores[row] = mean - LONE_PENALTY * (WITNESSES - witnesses)
+        middle = top[places_in_runs(cluster[top]) == witnesses[cluster[top]] // 2]
+        scores[row] = cosine[middle] - LONE_PENALTY * (WITNESSES - witnesses)
         best_faces.append(top[scores[row, cluster[top]] >= match_at - MARGIN])
     matches = {}
     for row, (code, faces) in enumerate(zip(names, best_faces, strict=True)):

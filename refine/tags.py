@@ -13,6 +13,7 @@ from scipy.special import betaln
 from refine.arrays import Floats, Ints, Mask, distinct, dots, find, ranks, sum_by, unit_rows, with_singletons
 from refine.faces import Faces, Known
 from refine.results import Grouping
+from refine.similarity.quality import good_score, relative_score
 
 TAGGED, MISSED = 3.0, 1.0
 """Pseudo-counts for how often a person is tagged in a tagged photo. Tags are often incomplete."""
@@ -23,7 +24,9 @@ CLEAR = np.log(10)
 RESEMBLANCE_WEIGHT = 1.5
 """Log-odds for each standard deviation by which a cluster is more like a name's faces than strangers are."""
 ESTABLISHED, LEAST_RESEMBLANCE = 3, 2.0
-"""A cluster of this many faces joins a name only with this resemblance, since two people may share a name."""
+"""A cluster of this many clear faces joins a name only with this resemblance: two people may share it."""
+POOR, SHARP, LEAST_CLARITY = -0.1, -0.02, 0.25
+"""Detector scores, relative to a good face's, between which faces become recognisable."""
 MOST_CANDIDATES = 4
 STRANGERS = 2000
 """Faces that are sampled to learn how much strangers resemble each name."""
@@ -37,29 +40,22 @@ class Inference:
     """For each name that the tags leave open, one face of each cluster that may have it, likeliest first."""
 
 
-def infer_names(
-    labels: Ints,
-    photo: Ints,
-    embedding: Floats,
-    tags: Ints,
-    named: Ints | None = None,
-    different: Ints | None = None,
-) -> Inference:
+def infer_names(labels: Ints, faces: Faces, tags: Ints, known: Known | None = None) -> Inference:
     """Gives names to the faces of those clusters for which the tags make it clear.
 
-    `labels` (n,) are clusters, with -1 for a face on its own, and `photo` (n,) their photos' codes. `tags`
-    (m, 2) are pairs of a photo's code and a name's. `named` (n,) has the names already known, in the same
-    codes, with -1 for none. `different` (k, 2) are rows of faces that are two people.
+    `labels` (n,) are clusters, with -1 for a face on its own. `tags` (m, 2) are pairs of a code of
+    `faces.photo` and a name's code, as in `known.name`.
     """
-    album = _Album(labels, photo, embedding, tags, named, different)
+    album = _Album(labels, faces, tags, known or Known())
     given = np.full(len(labels), -1)
     while len((claims := album.claims()).score):
-        taken = claims.clear & ~claims.unlike
-        # A name's first cluster comes alone, so that the others can be compared with it.
-        first = np.zeros(len(taken), bool)
-        order = np.flatnonzero(taken)[np.argsort(-claims.score[taken], kind="stable")]
-        first[order[np.unique(claims.name[order], return_index=True)[1]]] = True
-        taken &= first | np.isin(claims.name, album.name) & (claims.size < ESTABLISHED)
+        possible, is_new = claims.clear & ~claims.unlike, ~np.isin(claims.name, album.name)
+        # A name starts with its likeliest cluster alone, so that the others can be compared with that one.
+        rank = np.where(possible | is_new, claims.score, -np.inf)
+        order = np.argsort(-rank, kind="stable")
+        is_best = np.zeros(len(rank), bool)
+        is_best[order[np.unique(claims.name[order], return_index=True)[1]]] = True
+        taken = possible & (is_best | ~is_new & (claims.size < ESTABLISHED))
         if not taken.any():
             return Inference(given, _open_questions(claims))
         album.name[claims.cluster[taken]] = claims.name[taken]
@@ -75,8 +71,7 @@ def group_with_tags(
     grouping = group(known)
     if faces.photo is None or not len(tags):
         return grouping, known
-    photo = np.where(known.left_out(len(faces)), -1, faces.photo)
-    found = infer_names(grouping.labels, photo, faces.embedding, tags, known.name, known.different).name
+    found = infer_names(grouping.labels, faces, tags, known).name
     if (found < 0).all():
         return grouping, known
     known = replace(known, name=found if known.name is None else np.maximum(found, known.name))
@@ -105,31 +100,30 @@ class _Claims:
 class _Album:
     """The tags and clusters, with each cluster's `name` so far."""
 
-    def __init__(
-        self,
-        labels: Ints,
-        photo: Ints,
-        embedding: Floats,
-        tags: Ints,
-        named: Ints | None,
-        different: Ints | None,
-    ) -> None:
-        self.cluster, self.photo, self.unit = with_singletons(labels), photo, unit_rows(embedding)
+    def __init__(self, labels: Ints, faces: Faces, tags: Ints, known: Known) -> None:
+        assert faces.photo is not None
+        self.photo = photo = np.where(known.left_out(len(faces)), -1, faces.photo)
+        self.cluster, self.unit = with_singletons(labels), unit_rows(faces.embedding)
         self.size = np.bincount(self.cluster)
         self.mean = sum_by(self.cluster, self.unit, len(self.size), 1 / self.size[self.cluster])
         self.name = np.full(len(self.size), -1)
-        if named is not None:
-            np.maximum.at(self.name, self.cluster, named)
-        pairs = self.cluster[np.empty((0, 2), np.int64) if different is None else different]
+        if known.name is not None:
+            np.maximum.at(self.name, self.cluster, known.name)
+        sharpness = np.interp(np.nan_to_num(relative_score(faces, good_score(faces))), (POOR, SHARP), (0, 1))
+        self.clarity = np.bincount(self.cluster, sharpness) / self.size
+        """For each cluster, from 0 to 1: how well its faces can be recognised."""
+        pairs = self.cluster[known.different]
         self.apart = np.concatenate([pairs, pairs[:, ::-1]])
         tags = np.unique(np.asarray(tags, np.int64).reshape(-1, 2), axis=0)
         self.tag_photo, self.tag_name = tags[np.isin(tags[:, 0], photo[photo >= 0])].T
         self.names = int(max(self.name.max(initial=0), self.tag_name.max(initial=0))) + 1
-        # Every pair of a face and a tag of its photo.
+        # Every pair of a face and a tag of its photo. A mirror shows one person twice, who counts once.
         start, end = (np.searchsorted(self.tag_photo, photo, side) for side in ("left", "right"))
-        self.pair_face, place = ranks(end - start)
+        is_first = np.zeros(len(photo), bool)
+        is_first[np.unique(np.column_stack([photo, self.cluster]), axis=0, return_index=True)[1]] = True
+        self.pair_face, place = ranks((end - start) * is_first)
         self.pair_tag = start[self.pair_face] + place
-        self.tagged_faces = np.bincount(self.cluster, end > start)
+        self.tagged_faces = np.bincount(self.cluster, (end > start) & is_first)
         self.share = np.minimum(np.bincount(self.tag_name) / max(self.tagged_faces.sum(), 1), 0.5)
         """For each name, the chance that any one face in a tagged photo has it."""
 
@@ -149,11 +143,17 @@ class _Album:
         if_not = np.bincount(claim, np.log(by_chance), len(keys)) + misses * np.log1p(-self.share[name])
         resemblance = self._resemblance(cluster, name)
         looks = np.nan_to_num(RESEMBLANCE_WEIGHT * (np.clip(resemblance, -1, 5) - 1))
+        clearest = np.zeros(self.names + 1)
+        np.maximum.at(clearest, self.name, self.clarity)
+        clarity = np.minimum(self.clarity[cluster], clearest[name])
+        # A turned head is unlike its own person too, so that says little against it.
+        looks *= np.where(looks < 0, np.maximum(clarity, LEAST_CLARITY), 1)
         score = np.log(self.share[name]) + if_theirs - if_not + looks
 
         rival = np.maximum(_best_other(cluster, score), 0)
         np.maximum.at(rival, claim, _best_other(tag, score[claim]))
-        unlike = (self.size[cluster] >= ESTABLISHED) & (resemblance < LEAST_RESEMBLANCE)
+        is_established = (self.size[cluster] >= ESTABLISHED) & (clarity > 0.5)
+        unlike = is_established & (resemblance < LEAST_RESEMBLANCE)
         return _Claims(
             cluster, name, self.size[cluster], hits, score, score - rival >= CLEAR, unlike, face, claim
         )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -103,11 +104,10 @@ class NameSources:
 
     def from_photo_tags(self) -> list[str]:
         """Names the people whom the names without boxes make clear, and asks about the nearly clear."""
-        snapshot, rows = self.snapshot, self._usable
-        pairs = photo_tags.all_photo_tags(self._library)
+        snapshot, pairs = self.snapshot, photo_tags.all_photo_tags(self._library)
         meant = {name: self._meant_by(name) for name in dict.fromkeys(name for _, name in pairs)}
         spelling = {name_key(name): name for name in reversed(meant.values()) if name}
-        if not spelling or not len(rows):
+        if not spelling or not len(self._usable):
             return []
         names, code = list(spelling.values()), {key: number for number, key in enumerate(spelling)}
         code_of = {written: code[name_key(name)] for written, name in meant.items() if name}
@@ -119,11 +119,11 @@ class NameSources:
             code.get(name_key(self._names.get(person, "")), len(code) + number) if person >= 0 else -1
             for number, person in enumerate(others.tolist())
         ]
-        different = np.searchsorted(rows, snapshot.known.different)
-        embedding, named = snapshot.faces.embedding[rows], np.array(codes)[position][rows]
-        result = infer_names(snapshot.person[rows], self._photo[rows], embedding, tags, named, different)
-        found = {names[name]: rows[result.name == name] for name in np.unique(result.name[result.name >= 0])}
-        unclear = {names[name]: rows[faces] for name, faces in result.unclear.items()}
+        faces, known = replace(snapshot.faces, photo=self._photo), snapshot.known
+        result = infer_names(snapshot.person, faces, tags, replace(known, name=np.array(codes)[position]))
+        given = np.unique(result.name[result.name >= 0])
+        found = {names[name]: np.flatnonzero(result.name == name) for name in given}
+        unclear = {names[name]: np.array(rows) for name, rows in result.unclear.items()}
         with self._library.writing():
             name_questions.drop_questions(
                 self._library, [n for n in names if name_key(n) not in self._holders]

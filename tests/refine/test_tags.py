@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from refine.faces import Faces
 from refine.namesakes import find_namesakes
 from refine.portraits import match_portraits
 from refine.tags import infer_names
@@ -21,7 +22,9 @@ def infer(*photos):
     faces = [(number, who) for number, photo in enumerate(photos) for who in photo.partition(":")[0]]
     tags = [(number, ord(name)) for number, photo in enumerate(photos) for name in photo.partition(":")[2]]
     photo, people = zip(*faces, strict=True)
-    result = infer_names(np.array([*map(ord, people)]), np.array(photo), embed(people), np.array(tags))
+    score = np.where(np.isin(people, ["Z"]), 0.7, 0.92)
+    album = Faces(embedding=embed(people), photo=np.array(photo), score=score)
+    result = infer_names(np.array([*map(ord, people)]), album, np.array(tags))
     named = {people[row]: chr(name) for row, name in enumerate(result.name) if name >= 0}
     return named, {chr(name): {people[row] for row in rows} for name, rows in result.unclear.items()}
 
@@ -42,6 +45,10 @@ def test_one_photo_alone_settles_both_of_a_pair():
     assert infer(*["ab:ab"] * 5, "a:a") == ({"a": "a", "b": "b"}, {})
 
 
+def test_a_person_who_is_twice_in_a_photo_is_not_their_own_rival():
+    assert infer("aa:a", "a:a", "ab:a")[0] == {"a": "a"}
+
+
 def test_an_untagged_companion_keeps_a_name_open():
     assert infer(*["ab:a"] * 4) == ({}, {"a": {"a", "b"}})
 
@@ -49,6 +56,12 @@ def test_an_untagged_companion_keeps_a_name_open():
 def test_a_tag_joins_a_stray_face_that_resembles_the_name_but_no_stranger():
     crowd = [*"cdefghijklmnop"]
     assert infer("a:a", "a:a", "a:a", "A:a", "z:a", *crowd)[0] == {"a": "a", "A": "a"}
+
+
+def test_tags_join_turned_heads_to_a_name_but_clear_and_unlike_faces_are_asked_about():
+    album = [*["a:a"] * 9, *["Z:a", "y:a"] * 3, *(f"{who}:{who}" for who in "cdefghijklmnop")]
+    named, asked = infer(*album)
+    assert (named["Z"], "y" in named, asked) == ("a", False, {"a": {"y"}})
 
 
 def test_two_clusters_in_one_photo_never_get_one_name():
@@ -66,7 +79,7 @@ def test_complete_tags_never_give_a_wrong_name(photos):
 
 def test_no_tags_and_no_faces():
     none = np.empty(0, np.int64)
-    assert len(infer_names(none, none, np.empty((0, 8)), np.array([[0, 0]])).name) == 0
+    assert len(infer_names(none, Faces(embedding=np.empty((0, 8)), photo=none), np.array([[0, 0]])).name) == 0
     assert infer("a", "b") == ({}, {})
 
 
