@@ -22,10 +22,10 @@ VIDEO_EXTENSIONS = _extensions(
     tod vob webm wmv"""
 )
 OTHER_IMAGE_EXTENSIONS = _extensions(
-    """afphoto bpg dds djvu dpx exr flif fpx gpr hdp hdr j2c j2k jp2 jpf jpx jxr kra ora pam pbm pcd pct pcx
-    pgm pict pnm ppm psb psd psp pspimage pxd pxm qoi tga wdp xcf"""
+    """afphoto ai bpg cdr dds djvu dpx emf eps exr flif fpx gpr hdp hdr icns ico j2c j2k jp2 jpf jpx jxr kra
+    ora pam pbm pcd pct pcx pdf pgm pict pnm ppm psb psd psp pspimage pxd pxm qoi svg tga wdp wmf xcf"""
 )
-"""Kinds that may hold a photo and that facekin cannot decode. Icons and vector drawings hold none."""
+"""Kinds that may hold a picture and that facekin cannot decode."""
 ARCHIVE_EXTENSIONS = _extensions("7z bz2 cbr cbz dmg gz iso livp rar tar tbz tbz2 tgz txz xz zip zst")
 
 SNIFF_BYTES = 64
@@ -51,7 +51,7 @@ _SIGNATURES: tuple[tuple[Format, bytes], ...] = (
     ("gif", rb"GIF8[79]a"),
     ("bmp", rb"BM....\x00{4}"),
     ("video", rb"....(?:ftyp(?!M4[ABP])|moov|mdat|wide\x00)|RIFF....AVI |\x1aE\xdf\xa3|FLV\x01"),
-    ("video", rb"\x00\x00\x01[\xba\xb3]|0&\xb2u\x8ef\xcf\x11"),
+    ("video", rb"\x00\x00\x01[\xba\xb3]|0&\xb2u\x8ef\xcf\x11|G@[\x00\x11][\x10-\x1f]\x00"),
 )
 
 

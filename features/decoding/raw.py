@@ -10,6 +10,7 @@ from typing import Any
 from PIL.ExifTags import IFD, Base
 
 from facekin.features.arrays import Pixels
+from facekin.features.decoding.bayer import develop_halved
 from facekin.features.decoding.picture import (
     Picture,
     as_rgb,
@@ -78,7 +79,7 @@ def decode_raw(data: bytes, enough: int, decode_preview: DecodePreview) -> Pictu
                 return Picture(preview.pixels, preview.size, orientation, tags, xmp, preview.flags)
             if math.prod(preview.size) >= enough and _same_shape(preview.size, size):
                 return Picture(preview.pixels, size, orientation, tags, xmp, preview.flags)
-        if opened and (pixels := _developed(raw, sensor)) is not None:
+        if opened and (pixels := _developed(raw, sensor, orientation)) is not None:
             return Picture(pixels, size, orientation, tags, xmp, sharpest=True)
     previews = filter(None, (embedded, largest_preview(data, enough, decode_preview)))
     if not (largest := max(previews, key=lambda each: math.prod(each.size), default=None)):
@@ -90,13 +91,16 @@ def decode_raw(data: bytes, enough: int, decode_preview: DecodePreview) -> Pictu
     return Picture(preview.pixels, size, orientation, tags, xmp, ("preview_only",))
 
 
-def _developed(raw: Any, sensor: tuple[int, int]) -> Pixels | None:
+def _developed(raw: Any, sensor: tuple[int, int], orientation: int) -> Pixels | None:
     """The upright pixels, or None if LibRaw cannot decode them. It crashes if `raw` failed to open."""
     import rawpy
 
+    halve = math.prod(sensor) >= HALF_SIZE_FROM
     try:
+        if halve and (halved := develop_halved(raw)) is not None:
+            return turned(reduced(halved), orientation)
         pixels = raw.postprocess(
-            half_size=math.prod(sensor) >= HALF_SIZE_FROM,
+            half_size=halve,
             use_camera_wb=True,
             demosaic_algorithm=rawpy.DemosaicAlgorithm.LINEAR,
         )

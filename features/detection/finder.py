@@ -9,7 +9,7 @@ from facekin.features.decoding.pyramid import Pyramid
 from facekin.features.detection.crowds import crowd_faces
 from facekin.features.detection.detections import Detection, apart_from, assumed_in, distinct, same_face
 from facekin.features.detection.looks import FAIR_HINT, HINT, QUARTER, Detector, Looks
-from facekin.features.detection.turned import turned_faces
+from facekin.features.detection.turned import SURE, turned_faces
 from facekin.features.records import Box
 
 VIEW = 800
@@ -66,7 +66,8 @@ def _search(looks: Looks, turns: int, view: int) -> tuple[list[Detection], list[
     view = max(view * GREY_VIEW // VIEW if grey else view, round(reach * TRACE_SIDE / SMALLEST_FACE))
     traces = looks.quick(view, turns, tint=grey)
     hints = _hints(traces)
-    if reach > CLOSE_UP_VIEW:
+    small_and_clear = reach <= 2 * CLOSE_UP_VIEW and any(hint.score >= SURE for hint in hints)
+    if reach > CLOSE_UP_VIEW and not small_and_clear:
         coarse = looks.quick(CLOSE_UP_VIEW, turns)
         unseen = [
             hint for hint in _hints(coarse) if hint.side >= CLOSE_UP * reach or apart_from([hint], hints)

@@ -22,6 +22,8 @@ PLACE_WEIGHT = 0.35
 """What lying exactly where the face lay one sample ago adds to the cosine, within one shot."""
 DRIFT, GROWTH = 1.5, 0.35
 """How far a face tends to move between samples, in its sides, and to grow, as a log ratio."""
+LONGEST_STEP = 0.55
+"""Seconds between samples past which, as in a thinned video, a place says less."""
 NEAR, RIVAL = 0.6, 0.45
 """The nearness from which a face may be a track's by its place, and from which another may be too."""
 CUT = 30
@@ -85,7 +87,7 @@ class Tracker:
         faces = [face for face in faces if face.side * frame.scale >= SMALLEST]
         self._closed += [track for track in self._open if self._sample - track.last_sample > LOST_AFTER]
         self._open = [track for track in self._open if self._sample - track.last_sample <= LOST_AFTER]
-        nearness = self._nearness(faces) * (not self._is_cut(frame))
+        nearness = self._nearness(faces, second) * (not self._is_cut(frame))
         miniatures = [_face_miniature(frame, face) for face in faces]
         track_of = self._evident(nearness, miniatures)
         changed = [row for row in range(len(faces)) if row not in track_of]
@@ -131,7 +133,7 @@ class Tracker:
         )
         return before is None or bool(np.abs(self._miniature - before).mean() > CUT)
 
-    def _nearness(self, faces: Sequence[Detection]) -> Floats:
+    def _nearness(self, faces: Sequence[Detection], second: float) -> Floats:
         """Shape (faces, open tracks): 1 where a face lies as the track's did one sample ago, falling to 0."""
         nearness = np.zeros((len(faces), len(self._open)), np.float32)
         centres, sides = (
@@ -142,7 +144,8 @@ class Tracker:
             if last := track.place:
                 drift = np.linalg.norm(centres - last.centre, axis=1) / np.maximum(sides, last.side)
                 misfit = (drift / DRIFT) ** 2 + (np.log(sides / last.side) / GROWTH) ** 2
-                nearness[:, column] = np.exp(-misfit / 2) / (self._sample - track.last_sample)
+                steps = max(self._sample - track.last_sample, abs(second - track.last) / LONGEST_STEP)
+                nearness[:, column] = np.exp(-misfit / 2) / steps
         return nearness
 
     def _evident(self, nearness: Floats, miniatures: list[Floats]) -> dict[int, int]:

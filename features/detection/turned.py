@@ -7,8 +7,8 @@ from typing import NamedTuple
 from facekin.features.detection.detections import Detection, apart_from, distinct, same_face
 from facekin.features.detection.looks import QUARTER, Looks
 
-SIDEWAYS_VIEW = 320
-"""One view on its side is enough: a face that is then upside down still leaves a trace."""
+SIDEWAYS_VIEW, SMALLEST_VIEW = 320, 96
+"""Bounds on the sideways view, a third of the photo. One is enough: a face upside down leaves a trace."""
 SURE = 0.88
 """A turned face that is taken for upright scores less, and a pattern that only turning makes a face too."""
 TRACES = 4
@@ -36,7 +36,8 @@ def turned_faces(
 
     With `traces` None, only `faces` are examined.
     """
-    sideways = [] if traces is None else looks.quick(SIDEWAYS_VIEW, 1)
+    view = min(SIDEWAYS_VIEW, max(SMALLEST_VIEW, round(looks.photo.reach / 3)))
+    sideways = [] if traces is None else looks.quick(view, 1)
     doubts = [_Doubt(face, (1, 2, 3, *_opposite(face)), face.score) for face in faces if face.score < SURE]
     for trace in distinct(apart_from([*(traces or ()), *sideways], faces))[:TRACES]:
         doubts.append(_Doubt(trace, (1, 3) if any(trace is each for each in sideways) else (1, 2, 3)))

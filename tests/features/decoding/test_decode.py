@@ -6,15 +6,19 @@ from contextlib import suppress
 import numpy as np
 import pillow_heif
 import pytest
+import rawpy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from imagecodecs import jpegxl_encode, jpegxl_encode_jpeg
 from PIL import Image, ImageOps
 from PIL.ExifTags import Base
+from PIL.TiffImagePlugin import IFDRational
+from PIL.TiffTags import BYTE, SHORT, SIGNED_RATIONAL
 
-from benchmarks.dng import dng
+from benchmarks.dng import CFA_PATTERN, dng
+from facekin.features.decoding import raw
 from facekin.features.decoding.decode import decode, preview
-from facekin.features.decoding.formats import sniff
+from facekin.features.decoding.formats import sniff, unsupported
 from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.tags import read_metadata
 
@@ -87,6 +91,20 @@ def test_a_dng_never_opens_as_its_thumbnail(portrait, embedded, code):
     # The developed mosaic differs in tone; only the full-size preview matches closely.
     assert difference(picture.pixels, wanted) < (4 if embedded == image.size else 20)
     assert read_metadata(picture.tags, None).time.local.isoformat() == "2019-06-06T07:29:51"
+
+
+@pytest.mark.parametrize("code", [1, 6])
+@pytest.mark.parametrize(("margin", "pattern"), [(0, b"\0\1\1\2"), (2, b"\0\1\1\2"), (1, b"\2\1\1\0")])
+def test_a_large_sensor_is_developed_as_libraw_would(portrait, monkeypatch, code, margin, pattern):
+    monkeypatch.setattr(raw, "HALF_SIZE_FROM", 0)
+    neutral = (SIGNED_RATIONAL, tuple(IFDRational(n, 10) for n in (6, 10, 8)))
+    sensor = {CFA_PATTERN: (BYTE, pattern), Base.BlackLevel: 2000}
+    sensor[Base.ActiveArea] = (SHORT, (margin, margin, 380, 500))
+    data = dng(
+        portrait.crop((0, 0, 512, 384)), None, {Base.Orientation: code, Base.AsShotNeutral: neutral}, sensor
+    )
+    wanted = rawpy.imread(io.BytesIO(data)).postprocess(half_size=True, use_camera_wb=True)
+    assert 0 < difference(decode(data, WHOLE).pixels, Image.fromarray(wanted)) < 4
 
 
 def test_a_smaller_raw_preview_serves_if_it_is_enough_and_keeps_the_sensors_size(portrait):
@@ -228,6 +246,7 @@ def test_past_the_limit_a_file_is_refused_from_its_header(encoded):
         (b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom", "video"),
         (b"\0\0\0\x14ftypqt  \0\0\0\0qt  ", "video"),
         (b"RIFF\0\0\0\0AVI LIST", "video"),
+        (b"G@\x11\x10\0B", "video"),
     ],
 )
 def test_what_is_no_photo_is_refused_with_a_reason(data, reason):
@@ -257,3 +276,9 @@ def test_a_damaged_file_gives_pixels_or_a_reason(samples, which, changes, share)
         assert (picture.pixels.dtype, picture.pixels.shape[2]) == (np.uint8, 3)
         assert min(picture.size) > 0
         read_metadata(picture.tags, picture.xmp)
+
+
+def test_other_images_and_archives_come_with_advice():
+    assert [unsupported(extension) for extension in (".jxl", ".mov", ".txt")] == [None] * 3
+    assert (unsupported(".psd")[0], unsupported(".zip")[0]) == ("image", "archive")
+    assert "unpack" in unsupported(".tgz")[1]
