@@ -28,5 +28,6 @@ COMMANDS = {
     "restore": "backup:restore",
     "refine": "refine:refine",
     "evaluate": "evaluate:evaluate",
+    "train": "train:train",
     "demo": "demo:demo",
 }

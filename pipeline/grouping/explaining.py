@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from facekin.pipeline.errors import UserError
-from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 from facekin.pipeline.grouping.regroup import last_settings
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.face_lookup import Face, find_person_or_face
@@ -37,7 +36,6 @@ def find_side(library: Library, text: str) -> Side:
 
 def compare(library: Library, a: Side, b: Side) -> Comparison:
     """Weighs the two sides as the last grouping would. A face is compared with the rest of its own person."""
-    load_lightgbm_alone()
     import numpy as np
 
     from facekin.pipeline.library.grouping.snapshot import take_snapshot

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from facekin.pipeline.grouping.lightgbm_import import load_lightgbm_alone
 from facekin.pipeline.library.grouping.snapshot import Snapshot
 from refine.arrays import by_size
 from refine.results import Grouping
@@ -18,7 +17,6 @@ def refine_snapshot(
     """A whole grouping or, given the last one's calibration, an incremental one."""
     if not len(before.ids):
         return Grouping.empty()
-    load_lightgbm_alone()
     if calibration is None:
         from refine.grouping import group_faces
 

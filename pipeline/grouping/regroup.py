@@ -1,9 +1,9 @@
 """Brings the library's people up to date. With nothing to do, it loads no numerical library."""
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from facekin.pipeline.library import Library
@@ -57,6 +57,8 @@ def last_settings(library: Library) -> Settings:
     values: dict[str, Any] = {
         key: tuple(each) if isinstance(each, list) else each for key, each in stored.items()
     }
+    if "prior" in values:
+        values["prior"] = Path(values["prior"])
     return Settings(**values)
 
 
@@ -148,8 +150,11 @@ def _last(library: Library) -> _Last | None:
 
 
 def _basis(library: Library, settings: Settings) -> dict[str, Any]:
-    chosen = chosen_settings(settings)
-    basis = {"method": METHOD_VERSION, "settings": chosen, "face_model": library.get("face_model")}
-    if "prior" in chosen and os.path.exists(chosen["prior"]):  # noqa: PTH110 (never raises)
-        basis["prior_written"] = os.path.getmtime(chosen["prior"])  # noqa: PTH204
+    basis = {
+        "method": METHOD_VERSION,
+        "settings": chosen_settings(settings),
+        "face_model": library.get("face_model"),
+    }
+    if settings.prior and settings.prior.exists():
+        basis["prior_written"] = settings.prior.stat().st_mtime
     return basis

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -7,8 +8,10 @@ import pytest
 from facekin.pipeline.cli import main
 from facekin.pipeline.cli.registry import COMMANDS
 from facekin.pipeline.cli.terminal import print_table
+from facekin.pipeline.grouping.regroup import is_current, last_settings
 from facekin.pipeline.library.scanned.locations import Location, put_location
 from facekin.pipeline.library.scanned.remembered import remember
+from refine.classifier.prior import Prior
 
 
 def test_help_lists_every_command_and_loads_no_heavy_library():
@@ -20,19 +23,16 @@ def test_help_lists_every_command_and_loads_no_heavy_library():
 
 
 @pytest.mark.parametrize("arguments", [["group", "--full"], ["explain", "1", "2"]])
-def test_the_classifier_loads_without_its_optional_libraries(album, arguments):
+def test_grouping_loads_no_library_that_is_slow_to_import(album, arguments):
     script = """
 import sys
 from facekin.pipeline.cli import main
 try:
     main()
 finally:
-    print(sorted({"lightgbm", "sklearn", "pandas", "matplotlib", "dask"} & set(sys.modules)))
-    import pandas"""
+    print(sorted({"sklearn", "pandas", "matplotlib", "dask"} & set(sys.modules)))"""
     command = [sys.executable, "-c", script, *arguments, "--library", album.library.folder]
-    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.endswith(
-        "['lightgbm']\n"
-    )
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.endswith("[]\n")
 
 
 def test_settings_are_kept_and_shown_until_others_are_given(album, facekin, tmp_path):
@@ -186,3 +186,14 @@ def test_a_person_is_named_through_one_of_their_faces(album, facekin):
     facekin(album, "name", photo, "ann", "--only")
     assert album.name("a0") == "Ann"
     assert "has 1 face" in facekin(album, "name", f"{photo}:2", "Bo").err
+
+
+def test_a_prior_is_remembered_and_a_new_file_under_its_name_regroups(album, facekin, tmp_path):
+    Prior.shipped().save(prior := tmp_path / "own.npz")
+    facekin(album, "group", "--prior", prior)
+    assert (last_settings(album.library).prior, is_current(album.library)) == (prior, True)
+    os.utime(prior, (1, 1))
+    assert not is_current(album.library)
+    prior.unlink()
+    assert "own.npz" in facekin(album, "group").err
+    assert facekin(album, "group", "--config", "default").status == 0
