@@ -5,7 +5,7 @@
 Each album goes into a real library, grouped with a prior that was trained without it. The page's own guide
 chooses each screen, its own action records the answer, and the library is regrouped before the next.
 The labels judge only the faces that a screen shows: a tile is ticked if most of its labelled faces are the
-subject's, and a screen whose subject they leave open is skipped, though it counts.
+subject's. A tile that they leave open stays as it is, and such a pair is skipped; both count.
 The error is 1 - B-cubed F over the detected faces.
 """
 
@@ -32,7 +32,7 @@ from refine.metrics import LONE, UNSCORED, score
 from refine.settings import Settings
 from scripts.labelled import ARTEMIS, BUILD, FILMS, LIBRARIES, PHOTOS, data_path, labelled
 
-COLUMNS = ("Album", "Error before", "After", "Removed", "Screens", "Clicks", "Tiles", "Judged", "Until stop")
+COLUMNS = ("Album", "Error before", "After", "Removed", "Screens", "Clicks", "Tiles", "Judged", "At the stop")
 
 
 class Outcome(NamedTuple):
@@ -45,6 +45,8 @@ class Outcome(NamedTuple):
     """Tiles of which the labels could not tell who they show."""
     until_stop: int
     """The screens before the guide said that little was left to gain."""
+    at_stop: float
+    """The error then."""
 
 
 class Labels:
@@ -85,21 +87,25 @@ class Labels:
             self.do(actions.merge, people=[taken.person.id, group["person"]["id"]], sure=True)
 
     def answer(self, asked: dict) -> int:
-        """Returns the clicks: one to confirm and one for each tile changed, using "Tick all" if quicker."""
-        subject, *groups = asked["groups"]
-        who = self.who(subject)
-        if who == UNSCORED or (asked["kind"] != "grid" and self.who(groups[0]) == UNSCORED):
+        """Returns the clicks: one to confirm, and one for each tile that is changed."""
+        if asked["kind"] != "grid" and UNSCORED in map(self.who, asked["groups"]):
             self.skip(asked)
             return 1
-        same = [group for group in groups if self.who(group) == who != LONE]
-        # Nobody unticks a face that they cannot judge.
-        same += [group for group in groups if group.get("member") and self.who(group) == UNSCORED]
-        different = [group for group in groups if group not in same]
-        self.do(actions.answer, faces=subject["faces"], same=same, different=different)
-        if asked["kind"] != "grid":
-            return 1
-        yes, no = (sum(not group["member"] for group in side) for side in (same, different))
-        return 1 + min(yes, 1 + no) + len(different) - no
+        answers = []
+        for place, group in enumerate(asked["groups"]):
+            if place == 0 or (asked["kind"] == "grid" and "member" not in group):
+                subject = self.who(group)
+                answers.append({"faces": group["faces"], "same": [], "different": []})
+            else:
+                # A tile that cannot be judged is left as it was shown.
+                judged = UNSCORED not in (subject, self.who(group))
+                same = self.who(group) == subject != LONE if judged else group["member"]
+                answers[-1]["same" if same else "different"].append(group)
+        self.do(actions.answer, answers=answers)
+        sides = (
+            (said[key], start) for said in answers for key, start in (("same", False), ("different", True))
+        )
+        return 1 + sum(group.get("member") is start for groups, start in sides for group in groups)
 
 
 def review(
@@ -113,7 +119,7 @@ def review(
         if asked["kind"] == "name":
             labels.name(asked)
         else:
-            stop = shown if stop is None and not step["left"] else stop
+            stop = stop or (None if step["left"] else (shown, labels.error()))
             shown, clicks = shown + 1, clicks + labels.answer(asked)
             tiles += map(labels.who, asked["groups"][1:])
         regroup(library, settings, workers=1)
@@ -124,7 +130,7 @@ def review(
         clicks,
         len(tiles),
         tiles.count(UNSCORED),
-        shown if stop is None else stop,
+        *(stop or (shown, labels.error())),
     )
 
 
@@ -151,7 +157,8 @@ def cells(title: str, outcomes: list[Outcome]) -> list[str]:
     mean = Outcome._make(np.mean(outcomes, axis=0))
     counts = (f"{count:.0f}" for count in (mean.screens, mean.clicks, mean.tiles))
     errors = f"{mean.before:.4f}", f"{mean.after:.4f}", f"{1 - mean.after / mean.before:.0%}"
-    return [title, *errors, *counts, f"{1 - mean.open_tiles / mean.tiles:.0%}", f"{mean.until_stop:.0f}"]
+    stop = f"{1 - mean.at_stop / mean.before:.0%} in {mean.until_stop:.0f}"
+    return [title, *errors, *counts, f"{1 - mean.open_tiles / mean.tiles:.0%}", stop]
 
 
 def main() -> None:

@@ -43,7 +43,7 @@ def merge(library: Library, request: RequestValues) -> Decision:
             photos := browse.shared_photos(library, [who.id for who in everyone])
         ):
             raise SharedPhotosError(everyone, photos)
-        everyone.insert(0, answers.survivor(everyone, request.optional_number("keep")))
+        everyone.insert(0, answers.survivor(everyone, request.numbers("keep")))
     return actions.merge_people(library, [who.id for who in everyone])
 
 
@@ -71,10 +71,16 @@ def split(library: Library, request: RequestValues) -> Decision:
 
 
 def answer(library: Library, request: RequestValues) -> Decision:
-    same, different = (
-        [each.numbers("faces") for each in request.records(key)] for key in ("same", "different")
-    )
-    return answers.answer(library, request.numbers("faces"), same, different, request.optional_number("keep"))
+    """`answers` lists {faces, same, different}, in which a group is {faces}."""
+
+    def groups(said: RequestValues, key: str) -> list[list[int]]:
+        return [group.numbers("faces") for group in said.records(key)]
+
+    everything = [
+        answers.Answer(said.numbers("faces"), groups(said, "same"), groups(said, "different"))
+        for said in request.records("answers")
+    ]
+    return answers.answer_all(library, everything, request.numbers("keep"))
 
 
 def tagged(library: Library, request: RequestValues) -> Decision | None:

@@ -20,7 +20,7 @@ from facekin.pipeline.library.queries import browse
 from facekin.pipeline.library.queries.browse import Row
 from facekin.pipeline.review.actions import destination
 from facekin.pipeline.review.downloads import Downloads
-from facekin.pipeline.review.guide import ranked_screens, to_name, worthwhile
+from facekin.pipeline.review.guide import next_screen, to_name
 from facekin.pipeline.review.originals import SIDES, Previews, original
 from facekin.pipeline.review.regrouper import Regrouper
 from facekin.pipeline.review.request_values import NotFoundError, RequestValues
@@ -81,7 +81,7 @@ class Backend:
         with library.reading():
             version = str(hash((changes(library), str(library.get("grouping")))))
             if (counts := self._counts)["version"] != version:
-                questions = len(to_name(library, ()) + worthwhile(library, ranked_screens(library)))
+                questions = len(to_name(library, ())) + next_screen(library)[1]
                 counts = self._counts = browse.counts(library) | {
                     "questions": questions,
                     "version": version,

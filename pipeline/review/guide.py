@@ -1,14 +1,13 @@
 """Chooses what to ask next: the screen whose answer is expected to put the most faces right."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from heapq import nlargest
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.grouping.suggestions import (
     OpenSuggestion,
-    Side,
     doubtful_faces,
     open_suggestions,
     vouched_for,
@@ -18,15 +17,18 @@ from facekin.pipeline.library.queries import browse
 from facekin.pipeline.review.splitting import propose_halves
 
 TILES = 24
+"""On a screen, besides its first person. Each further person's own picture counts as one."""
+ONE_PERSON_SHARE = 0.6
+"""A grid about one person is easier, so it is preferred if it gains this share of one about several."""
 LARGE_GROUP = 10
 """Faces. So many need a screen of their own, since a tile shows too few of them."""
-LEAST_WIDTH = 16
-"""Pixels. Most narrower faces cannot be told even with the whole photo in view."""
+LEAST_WIDTH, CLEAR_WIDTH = 16, 32
+"""Pixels. Most faces under the first cannot be told even in the whole photo; most over the second can."""
 LARGEST_PEOPLE = 12
 """How many people are offered for naming, and searched for a second person when nothing else is left."""
 CONSIDERED = 1500
 """Suggestions, and as many doubtful faces: sixty screens' worth, which is quick to rank."""
-LITTLE_GAIN, LITTLE_SHARE = 1.0, 1e-4
+LITTLE_GAIN, LITTLE_SHARE = 2.0, 1e-4
 """A screen is hardly worth its time below this many faces put right, or this share of the library's."""
 HALVES_SAMPLE = 200
 """Faces. A larger person is cut in full only if so many of them look like two people."""
@@ -34,6 +36,8 @@ TWO_PEOPLE = 0.45
 """The likeness of two halves below which they may be two people. One person's profiles are mostly above."""
 
 Kind = Literal["name", "grid", "pair", "halves"]
+Key = tuple[str, frozenset[int | None]]
+"""What a skipped question is known by: its kind and its people."""
 
 
 class Tile(NamedTuple):
@@ -46,70 +50,98 @@ class Tile(NamedTuple):
     """The face is in the person already."""
 
 
+Tiles = Mapping[int, Sequence[Tile]]
+"""For each person, the tiles that may be them, best first."""
+
+
 class Screen(NamedTuple):
     kind: Kind
-    person: int
+    tiles: Tiles
     gain: float = 0.0
-    tiles: tuple[Tile, ...] = ()
     suggestion: OpenSuggestion | None = None
     """Of a pair."""
     halves: tuple[list[int], list[int]] | None = None
 
     @property
-    def key(self) -> "Key":
-        return self.kind, frozenset({self.person, *([self.tiles[0].person] if self.suggestion else [])})
-
-
-Key = tuple[str, frozenset[int | None]]
-"""What a skipped screen is known by: its kind and its people."""
+    def person(self) -> int:
+        return next(iter(self.tiles))
 
 
 def to_name(library: Library, skipped: Collection[Key]) -> list[Screen]:
     """The largest people who have no name yet, largest first."""
-    largest = list_people(library, limit=LARGEST_PEOPLE)
-    screens = (Screen("name", who.id) for who in largest if not who.name and who.photos > browse.RARE_PHOTOS)
-    return [screen for screen in screens if screen.key not in skipped]
-
-
-def ranked_screens(library: Library, skipped: Collection[Key] = ()) -> list[Screen]:
-    """The open grids and pairs, largest gain first."""
-    screens, tiles = [], defaultdict(list)
-    for each in open_suggestions(library, CONSIDERED):
-        subject, candidate = each.subject, each.candidate
-        if subject.person and min(subject.width, candidate.width) >= LEAST_WIDTH:
-            tile = Tile(each.confidence * _merge_gain(subject, candidate), candidate.face, candidate.person)
-            if candidate.faces >= LARGE_GROUP:
-                screens.append(Screen("pair", subject.person, tile.gain, (tile,), each))
-            else:
-                tiles[subject.person].append(tile)
-    for person, face, confidence in doubtful_faces(library, LEAST_WIDTH, CONSIDERED):
-        tiles[person].append(Tile(2 * (1 - confidence), face, member=True))
-    for person, found in tiles.items():
-        best = tuple(nlargest(TILES, found, key=lambda tile: tile.gain))
-        screens.append(Screen("grid", person, sum(tile.gain for tile in best), best))
-    return sorted(
-        (screen for screen in screens if screen.key not in skipped), key=lambda screen: -screen.gain
-    )
-
-
-def worthwhile(library: Library, screens: list[Screen]) -> list[Screen]:
-    """The screens that gain enough to be worth their time."""
-    least = max(LITTLE_GAIN, LITTLE_SHARE * browse.face_count(library))
-    return [screen for screen in screens if screen.gain >= least]
+    return [
+        Screen("name", {who.id: ()})
+        for who in list_people(library, limit=LARGEST_PEOPLE)
+        if not who.name and who.photos > browse.RARE_PHOTOS and _key("name", who.id) not in skipped
+    ]
 
 
 def next_screen(library: Library, skipped: Collection[Key] = ()) -> tuple[Screen | None, int]:
-    """The best screen, and how many are worth their time, which may be none."""
-    screens = ranked_screens(library, skipped)
+    """The best screen, and about how many are worth their time. If that is 0, little is left to gain."""
+    screens, tiles = _open(library, skipped)
+    least = max(LITTLE_GAIN, LITTLE_SHARE * browse.face_count(library))
+    screens += [_best_grid(tiles, least)] if tiles else []
     # Cutting a person in two is too slow to try on everyone at each step.
-    if worthwhile(library, screens):
-        suspects = [screens[0].person]
+    if screens and (best := _best(screens)).gain >= least:
+        suspects = [best.person]
     else:
         suspects = [who.id for who in list_people(library, min_faces=LARGE_GROUP, limit=LARGEST_PEOPLE)]
-    for person in suspects:
-        if Screen("halves", person).key not in skipped and (screen := _halves(library, person)):
-            screens.append(screen)
-    return max(screens, key=lambda screen: screen.gain, default=None), len(worthwhile(library, screens))
+    screens += filter(None, (_halves(library, who) for who in suspects if _key("halves", who) not in skipped))
+    left = sum(screen.gain >= least for screen in screens)
+    return (_best(screens) if screens else None), left and left + _later_grids(tiles, least)
+
+
+def _open(library: Library, skipped: Collection[Key]) -> tuple[list[Screen], Tiles]:
+    """The pair questions, and the tiles for grids."""
+    pairs, tiles = [], defaultdict(list)
+    for each in open_suggestions(library, CONSIDERED):
+        subject, other = each.subject, each.candidate
+        if subject.person and (width := min(subject.width, other.width)) >= LEAST_WIDTH:
+            tile = Tile(_gain(each.confidence, subject.faces, other.faces, width), other.face, other.person)
+            if other.faces < LARGE_GROUP:
+                tiles[subject.person].append(tile)
+            elif _key("pair", subject.person, other.person) not in skipped:
+                pairs.append(Screen("pair", {subject.person: [tile]}, tile.gain, each))
+    for doubt in doubtful_faces(library, LEAST_WIDTH, CONSIDERED):
+        gain = _gain(1 - doubt.confidence, doubt.faces - 1, 1, doubt.width)
+        tiles[doubt.person].append(Tile(gain, doubt.face, member=True))
+    return pairs, {
+        person: sorted(found, key=lambda tile: -tile.gain)[:TILES]
+        for person, found in tiles.items()
+        if _key("grid", person) not in skipped
+    }
+
+
+def _best_grid(tiles: Tiles, least: float) -> Screen:
+    """One person's grid, or else that of the several people whose tiles together gain much more."""
+    one = _best([_grid({person: found}) for person, found in tiles.items()])
+    chosen: dict[int, list[Tile]] = {}
+    used, room = set(), TILES + 1
+    for _, person, offered in sorted(_offers(tiles), key=lambda offer: -offer[0]):
+        # A group is on a screen once, so that no two ticks can disagree.
+        fresh = [tile for tile in offered if (tile.person or -tile.face) not in used]
+        cost = len(fresh) + (person not in chosen)
+        if fresh and cost <= room and (person in chosen or person not in used):
+            chosen.setdefault(person, []).extend(fresh)
+            used |= {person, *(tile.person or -tile.face for tile in fresh)}
+            room -= cost
+    several = _grid(chosen)
+    return one if one.gain >= max(ONE_PERSON_SHARE * several.gain, min(least, several.gain)) else several
+
+
+def _offers(tiles: Tiles) -> Iterator[tuple[float, int, Sequence[Tile]]]:
+    """Tiles with their gain for each place on the screen. A person's first few pay for their picture too."""
+    for person, found in tiles.items():
+        totals = enumerate(accumulate(tile.gain for tile in found), 1)
+        rate, count = max((total / (count + 1), count) for count, total in totals)
+        yield rate, person, found[:count]
+        yield from ((tile.gain, person, [tile]) for tile in found[count:])
+
+
+def _later_grids(tiles: Tiles, least: float) -> int:
+    """About how many grids after the next would gain `least`."""
+    rates = sorted((rate for rate, _, offered in _offers(tiles) for _ in offered), reverse=True)
+    return sum(sum(rates[start : start + TILES]) >= least for start in range(TILES, len(rates), TILES))
 
 
 def _halves(library: Library, person: int) -> Screen | None:
@@ -120,13 +152,24 @@ def _halves(library: Library, person: int) -> Screen | None:
         if halves is None or halves.likeness >= TWO_PEOPLE or len(halves.leaving) * each < LARGE_GROUP / 2:
             return None
     assert halves
-    a, b = len(halves.staying), len(halves.leaving)
-    if a < LARGE_GROUP / 2 or vouched_for(library, halves.leaving):
+    if len(halves.staying) < LARGE_GROUP / 2 or vouched_for(library, halves.leaving):
         return None
-    gain = (TWO_PEOPLE - max(halves.likeness, 0)) * 2 * a * b / (a + b)
-    return Screen("halves", person, gain, halves=(halves.staying, halves.leaving))
+    gain = _gain(TWO_PEOPLE - max(halves.likeness, 0), len(halves.staying), len(halves.leaving))
+    return Screen("halves", {person: ()}, gain, halves=(halves.staying, halves.leaving))
 
 
-def _merge_gain(one: Side, other: Side) -> float:
-    """What a right merge adds to B-cubed recall, summed over faces."""
-    return 2 * one.faces * other.faces / (one.faces + other.faces)
+def _gain(chance: float, one: int, other: int, width: float = CLEAR_WIDTH) -> float:
+    """What joining or parting two groups of these sizes is expected to add to B-cubed, summed over faces."""
+    return chance * 2 * one * other / (one + other) * min(width / CLEAR_WIDTH, 1) ** 2
+
+
+def _grid(tiles: Tiles) -> Screen:
+    return Screen("grid", tiles, sum(tile.gain for found in tiles.values() for tile in found))
+
+
+def _best(screens: Sequence[Screen]) -> Screen:
+    return max(screens, key=lambda screen: screen.gain)
+
+
+def _key(kind: Kind, *people: int | None) -> Key:
+    return kind, frozenset(people)

@@ -1,7 +1,7 @@
 """Turns the guide's next screen into a question for the page: its groups, and the faces that show each."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions.answers import SHOWN
@@ -10,7 +10,7 @@ from facekin.pipeline.library.grouping.suggestions import reasons
 from facekin.pipeline.library.people import get_person
 from facekin.pipeline.library.queries import browse
 from facekin.pipeline.library.queries.browse import Row, TimedFace
-from facekin.pipeline.review.guide import Key, Screen, next_screen, to_name
+from facekin.pipeline.review.guide import Key, Screen, Tile, next_screen, to_name
 from facekin.pipeline.review.portraits import portraits
 from facekin.pipeline.review.request_values import RequestValues
 
@@ -57,27 +57,37 @@ def owners(library: Library, request: RequestValues) -> list[Row | None]:
 
 
 def describe(library: Library, screen: Screen) -> Row:
-    """A screen as {kind, groups}, of which the first is the subject. A group lists its shown faces first."""
+    """A screen as {kind, groups}. A group lists its shown faces first.
+
+    The first group is the subject. A grid may have more, each followed by its tiles, which have `member`.
+    """
+    if screen.kind in ("grid", "name"):
+        groups = [group for each in screen.tiles.items() for group in _with_tiles(library, *each)]
+        return {"kind": screen.kind, "groups": groups}
     everyone = browse.clearest_first(library, screen.person)
     if screen.halves:
         sides = [[each for each in everyone if each.face in half] for half in map(set, screen.halves)]
         return {"kind": screen.kind, "groups": [_group(library, side) for side in sides]}
-    if screen.suggestion:
-        other = _faces_with(library, screen.tiles[0].face)
-        # The reasons speak of the two photos nearest in time, so those are among the faces shown.
-        nearest = _nearest_in_time(everyone, other)
-        return {
-            "kind": screen.kind,
-            "groups": [_group(library, side, nearest) for side in (everyone, other)],
-            "confidence": screen.suggestion.confidence,
-            "reasons": reasons(library, screen.suggestion.id),
-        }
-    doubted = {tile.face for tile in screen.tiles if tile.member}
-    groups = [_group(library, [each for each in everyone if each.face not in doubted])]
-    for tile in screen.tiles:
+    assert screen.suggestion
+    other = _faces_with(library, screen.suggestion.candidate.face)
+    # The reasons speak of the two photos nearest in time, so those are among the faces shown.
+    nearest = _nearest_in_time(everyone, other)
+    return {
+        "kind": screen.kind,
+        "groups": [_group(library, side, nearest) for side in (everyone, other)],
+        "confidence": screen.suggestion.confidence,
+        "reasons": reasons(library, screen.suggestion.id),
+    }
+
+
+def _with_tiles(library: Library, person: int, tiles: Sequence[Tile]) -> Iterator[Row]:
+    doubted = {tile.face for tile in tiles if tile.member}
+    yield _group(
+        library, [each for each in browse.clearest_first(library, person) if each.face not in doubted]
+    )
+    for tile in tiles:
         faces = browse.clearest_first(library, tile.person) if tile.person else [TimedFace(tile.face, None)]
-        groups.append(_group(library, faces) | {"member": tile.member})
-    return {"kind": screen.kind, "groups": groups}
+        yield _group(library, faces) | {"member": tile.member}
 
 
 def _faces_with(library: Library, face: int) -> list[TimedFace]:

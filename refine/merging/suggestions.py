@@ -14,7 +14,7 @@ MOST, MOST_PER_FACE = 3000, 0.1
 """The larger of the two limits holds."""
 LEAST_LOG_ODDS = -6.0
 """A chance of 1 in 400. A tile in a grid costs only a glance, and context misses what a person sees."""
-FOR_EACH = 4
+FOR_EACH = 8
 """A cluster is asked about its best partners only."""
 WORTH_SAYING = 0.25
 """Log-odds under which a cue is left out of the reasons."""
@@ -48,7 +48,7 @@ def _near_misses(evidence: Evidence, odds: Floats) -> tuple[Ints, Ints, Floats, 
 
 
 def _reasons(said: list[CueVerdict]) -> tuple[str, ...]:
-    """The faces, then what speaks for one person, then what speaks against."""
+    """The reasons in words: the faces, then what speaks for one person, then what speaks against."""
     face, *context = said
     context = [each for each in context if each.cue != "album" and each.finding != NOTHING]
     context = [each for each in context if abs(each.weight) > WORTH_SAYING]

@@ -31,7 +31,10 @@ class OpenSuggestion(NamedTuple):
 
 class Doubt(NamedTuple):
     person: int
+    faces: int
+    """How many the person has."""
     face: int
+    width: float
     confidence: float
 
 
@@ -71,9 +74,9 @@ def reasons(library: Library, suggestion: int) -> list[str]:
 
 def doubtful_faces(library: Library, least_width: float, limit: int) -> list[Doubt]:
     """The least certain faces of people who are not ignored. One that the user confirmed is certain."""
-    query = f"""SELECT person, face, confidence FROM members
+    query = f"""SELECT person, people.faces, face, w, confidence FROM members
         CROSS JOIN people ON people.id = person CROSS JOIN faces ON faces.id = face
-        WHERE confidence < {SURE} AND NOT ignored AND people.faces > 2 AND face != best_face AND w >= ?
+        WHERE confidence < {SURE} AND NOT ignored AND face != best_face AND w >= ?
         ORDER BY confidence, face LIMIT ?"""
     return list(map(Doubt._make, library.db.execute(query, (least_width, limit))))
 

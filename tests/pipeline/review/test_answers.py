@@ -1,6 +1,7 @@
 """What an answer binds, whatever happened while its question was open. conftest.py describes the album."""
 
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,10 @@ from hypothesis import strategies as st
 
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import actions, history
-from facekin.pipeline.library.decisions.answers import SeveralNamesError, answer
+from facekin.pipeline.library.decisions.answers import Answer, SeveralNamesError, answer, answer_all
 from facekin.pipeline.library.people import faces_of, find_person, recount
 from facekin.pipeline.library.queries.browse import person_of
-from facekin.pipeline.review.guide import next_screen, ranked_screens
+from facekin.pipeline.review.guide import next_screen
 from facekin.pipeline.review.messages import for_the_page
 from tests.pipeline.review.driving import sizes
 
@@ -57,14 +58,14 @@ def test_no_name_is_dropped_without_a_choice(own_library):
         answer(own_library, faces_of(own_library, 3), [faces_of(own_library, 4)], [])
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     moves=st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6), st.integers(1, 12)), max_size=4),
     named=st.integers(1, 6),
     people=st.permutations(range(1, 7)),
-    verdicts=st.lists(st.booleans(), min_size=1, max_size=5),
+    roles=st.lists(st.sampled_from(["subject", "same", "different"]), min_size=1, max_size=5),
 )
-def test_any_answer_holds_after_any_regrouping_and_can_be_undone(album, moves, named, people, verdicts):
+def test_any_answer_holds_after_any_regrouping_and_can_be_undone(album, moves, named, people, roles):
     with tempfile.TemporaryDirectory() as folder, Library(Path(folder), create=True) as library:
         album.copy_to(library)
         actions.name_person(library, named, "Ana")
@@ -72,20 +73,25 @@ def test_any_answer_holds_after_any_regrouping_and_can_be_undone(album, moves, n
         for source, target, count in moves:
             regrouped(library, faces_of(library, source)[:count], target)
         before = sizes(library)
-        asked = list(zip(groups, verdicts, strict=False))
-        made = answer(
-            library, subject, *([group for group, said in asked if said == side] for side in (True, False))
-        )
-        for group, same in [(subject, True), *asked]:
-            assert {person_of(library, face) == made.person for face in group} == {same}
+        said = [Answer(subject, [], [])]
+        for group, role in zip(groups, roles, strict=False):
+            if role == "subject":
+                said.append(Answer(group, [], []))
+            else:
+                getattr(said[-1], role).append(group)
+        answer_all(library, said)
+        for subject, same, different in said:
+            (person,) = {person_of(library, face) for face in chain(subject, *same)}
+            assert person not in {None, *(person_of(library, face) for face in chain(*different))}
         assert find_person(library, "Ana")
         history.undo(library)
         assert sizes(library) == before
 
 
 def test_a_face_too_small_to_judge_is_not_asked_about(own_library):
+    own_library.db.execute("UPDATE suggestions SET confidence = 0.2")
     own_library.db.execute("UPDATE faces SET w = 12 WHERE photo = 6")
-    asked = [tile.face for screen in ranked_screens(own_library) for tile in screen.tiles]
+    asked = [tile.face for tiles in next_screen(own_library)[0].tiles.values() for tile in tiles]
     photos = own_library.column("SELECT id FROM faces WHERE photo = 6")
     assert len(asked) == 4
     assert not set(asked) & set(photos)

@@ -34,7 +34,11 @@ def test_the_guide_names_gathers_checks_and_stops(page, library):
     press(page, "Escape", "s")
     expect(page.locator("h1")).to_have_text("Which of these are also Cai?")
     tiles = page.get_by_role("checkbox")
-    expect(tiles.locator(".caption")).to_have_text(["3 faces", "2 faces", "Jun 15, 2020"])
+    assert [each.get_attribute("aria-label") for each in tiles.all()] == [
+        "3 faces",
+        "2 faces",
+        "Jun 15, 2020",
+    ]
     expect(tiles.first.locator(".loaded")).to_be_visible()
     tiles.first.locator(".whole").hover()
     expect(page.locator(".peek .box")).to_be_visible()
@@ -79,6 +83,23 @@ def test_a_tile_that_never_came_into_view_is_not_answered(page, library):
     assert len(open_suggestions(library)) == unseen > 0
 
 
+def test_people_with_a_few_tiles_each_share_a_screen_and_one_decision(page, library):
+    library.db.execute("UPDATE suggestions SET confidence = 0.3")
+    before = sizes(library)
+    page.set_viewport_size({"width": 1280, "height": 900})
+    past_naming(page, "Which of these match?")
+    click(page.get_by_role("group", name="Also Person 3?").get_by_role("checkbox", name="3 faces"))
+    click(page.get_by_role("group", name="Also Person 2?").get_by_role("checkbox").first)
+    press(page, "y")
+    settled(page, "Confirmed 5 faces of 2 people, and ruled out 4")
+    assert sizes(library) == {1: 12, 2: 7, 3: 7, 5: 2, 6: 1}
+    press(page, "b")
+    settled(page, "Undone")
+    assert sizes(library) == before
+    press(page, "s")
+    expect(page.get_by_text("Nothing is left to ask")).to_be_visible()
+
+
 def test_long_shots_are_asked_only_on_request(page, library):
     library.db.execute("UPDATE suggestions SET confidence = 0.02")
     library.db.execute("UPDATE members SET confidence = 1")
@@ -114,7 +135,7 @@ def test_names_given_while_a_question_is_open_are_shown_and_not_dropped(pair, li
     expect(pair.locator(".side h2")).to_have_text(["Ana", "Ben"])
     press(pair, "y")
     click(pair.get_by_role("dialog", name="Which name stays?").get_by_role("button", name="Keep “Ben”"))
-    settled(pair, "as Ben")
+    settled(pair, "of Ben")
     assert find_person(library, "Ben").faces == 23
 
 
@@ -127,19 +148,20 @@ def test_no_holds_although_the_two_were_merged_meanwhile(pair, library):
 
 
 def test_answers_at_a_human_pace_hold_while_the_real_regrouping_runs(tab, tmp_path):
-    shown = (
-        "tiles => tiles.map((tile) => [tile.ariaChecked == 'true', +tile.querySelector('img').dataset.face])"
-    )
+    shown = """tiles => tiles.map((tile) => [
+        +tile.closest(".matching, .gathering").querySelector("img").dataset.face,
+        tile.ariaChecked == "true",
+        +tile.querySelector("img").dataset.face])"""
     with Library(tmp_path / "library", create=True) as library:
         fill_library(library, tmp_path / "photos")
         regroup(library)
         with serving(library.folder) as url:
-            tab.set_viewport_size({"width": 1400, "height": 1400})
+            tab.set_viewport_size({"width": 1400, "height": 2400})
             tab.goto(f"{url}#/guide")
             click(tab.get_by_role("button", name="Stop naming"))
             expect(tab.locator("[data-kind=name]")).to_have_count(0)
             said, groupings = [], set()
-            for turn in range(1, 6):
+            for turn in range(1, 5):
                 expect(tab.locator(".question, .notice")).to_be_visible()
                 if (more := tab.get_by_role("button", name="Go on anyway")).count():
                     click(more)
@@ -151,7 +173,7 @@ def test_answers_at_a_human_pace_hold_while_the_real_regrouping_runs(tab, tmp_pa
                 groupings.add(str(library.get("grouping")))
                 if tiles := tab.get_by_role("checkbox").all():
                     click(tiles[0])
-                    said += [(subject, *each) for each in tab.get_by_role("checkbox").evaluate_all(shown)]
+                    said += tab.get_by_role("checkbox").evaluate_all(shown)
                 else:
                     said.append((subject, False, other))
                 press(tab, "y" if tiles else "n")

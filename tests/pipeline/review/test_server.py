@@ -114,14 +114,16 @@ VALUES = st.recursive(
     max_leaves=5,
 )
 KEYS = ["person", "people", "face", "faces", "name", "was", "to", "ignored", "decision", "keep", "sure"]
-KEYS += ["photo", "photos", "box", "date", "naming", "same", "different", "skipped"]
-GROUPS = st.lists(st.fixed_dictionaries({"faces": st.lists(st.integers(0, 33), max_size=5)}), max_size=2)
+KEYS += ["photo", "photos", "box", "date", "naming", "answers", "skipped"]
+GROUP = {"faces": st.lists(st.integers(0, 33), max_size=5)}
+GROUPS = st.lists(st.fixed_dictionaries(GROUP), max_size=2)
+ANSWERS = st.lists(st.fixed_dictionaries(GROUP, optional={"same": GROUPS, "different": GROUPS}), max_size=2)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
 @given(
     body=st.fixed_dictionaries(
-        {}, optional=dict.fromkeys(KEYS, VALUES) | dict.fromkeys(KEYS[-3:], VALUES | GROUPS)
+        {}, optional=dict.fromkeys(KEYS, VALUES) | dict.fromkeys(KEYS[-2:], VALUES | ANSWERS)
     )
 )
 def test_any_request_is_done_or_refused_with_a_reason(client, library, body):

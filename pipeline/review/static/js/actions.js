@@ -32,7 +32,7 @@ function lineUp(people, tool) {
 const QUESTIONS = {
   keep: ({ people }) =>
     openDialog("Which name stays?", (close) => [
-      lineUp(people, (person) => button("Keep", () => close(person.id), { "aria-label": `Keep “${person.name}”` })),
+      lineUp(people, (person) => button("Keep", () => close([person.id]), { "aria-label": `Keep “${person.name}”` })),
       h("div.buttons", {}, button("Cancel", () => close(), { kind: "quiet", autofocus: true })),
     ]),
   sure: ({ people, error }) => choose("Merge them anyway?", [lineUp(people.slice(0, 4)), h("p", {}, error)], "Merge anyway", false),
@@ -49,7 +49,8 @@ export async function decide(action, body, follow) {
     const { needs } = error.details ?? {};
     if (needs) {
       const value = await QUESTIONS[needs](error.details);
-      return value && decide(action, { ...body, [needs]: value }, follow);
+      // One answer may merge several pairs of named people, each of which is asked about in turn.
+      return value && decide(action, { ...body, [needs]: body[needs]?.concat(value) ?? value }, follow);
     }
     complain(error);
     // A refusal most often means that the screen is behind the library.
@@ -89,7 +90,7 @@ export async function giveName(person, { text, person: other }, follow) {
   if (!other) return text !== person.name && decide("name", { person: person.id, name: text, was: person.name }, follow);
   const advice = h("p.muted", {}, "If these are two people, give this one a name that tells them apart.");
   const agreed = await choose(`Merge with ${other.name}?`, [lineUp([person, other]), advice], "Merge", true);
-  return agreed && decide("merge", { people: ids([other, person]), keep: other.id }, follow);
+  return agreed && decide("merge", { people: ids([other, person]), keep: [other.id] }, follow);
 }
 
 export async function name(person, follow) {

@@ -4,7 +4,7 @@ import { shortcut } from "./keys.js";
 import { complain } from "./toast.js";
 
 /** The tile that an arrow key leads to. */
-export function neighbour(tiles, index, key) {
+function neighbour(tiles, index, key) {
   const columns = getComputedStyle(tiles[index].parentNode).gridTemplateColumns.split(" ").length;
   const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns, Home: -index, End: tiles.length }[key];
   return step === undefined ? null : tiles[Math.max(0, Math.min(tiles.length - 1, index + step))];

@@ -1,7 +1,6 @@
 import { decide, giveName, name, naming } from "./actions.js";
 import { button, faceImage, fill, h, heading, icon } from "./dom.js";
 import { count, day, joined, label, number, percent, period } from "./format.js";
-import { neighbour } from "./grid.js";
 import { picker } from "./picker.js";
 import { photoButton, portrait } from "./portrait.js";
 import { href } from "./router.js";
@@ -44,7 +43,7 @@ function taggedQuestion({ name: tag, groups }, { answer, back, skip }) {
 
 function pairQuestion({ kind, groups, confidence, reasons }, { answer, back, skip }) {
   const [subject, other] = groups;
-  const say = (verdict) => () => answer("answer", { faces: subject.faces, [verdict]: [{ faces: other.faces }] });
+  const say = (verdict) => () => answer("answer", { answers: [{ faces: subject.faces, [verdict]: [{ faces: other.faces }] }] });
   const half = (group) => h("section.card.side", {}, h("h2", {}, count(group.faces.length, "face")), h("p"), shots(group));
   const evidence = () => h("div.evidence", {}, h("strong", {}, `${percent(confidence)} likely`), h("ul.reasons", { "aria-label": "Reasons" }, reasons.map((reason) => h("li", {}, reason))));
   const halves = kind === "halves";
@@ -58,16 +57,40 @@ function pairQuestion({ kind, groups, confidence, reasons }, { answer, back, ski
   ];
 }
 
+/** The tile that an arrow key leads to: the next in order, or the nearest above or below. */
+function beside(tile, key) {
+  const all = [...tile.closest(".question").querySelectorAll("[role=checkbox]")];
+  const [across, down] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
+  if (!down) return all[all.indexOf(tile) + across];
+  const from = tile.getBoundingClientRect();
+  const offset = (other) => ["x", "y"].map((axis) => other.getBoundingClientRect()[axis] - from[axis]);
+  const distance = (other) => Math.hypot(...offset(other));
+  return all.filter((other) => offset(other)[1] * down > 1).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** A grid's groups as {subject, tiles}, one for each person that it asks about. */
+export function partsOf({ groups }) {
+  const parts = [];
+  for (const group of groups) {
+    if ("member" in group) parts.at(-1).tiles.push(group);
+    else parts.push({ subject: group, tiles: [] });
+  }
+  return parts;
+}
+
 /** Tiles to tick. A tick always means "this is them", so the person's own doubtful faces start with one. */
-function gridQuestion({ groups: [subject, ...groups] }, { answer, back, skip }) {
-  const who = subject.person?.name ?? "this person";
+function gridQuestion(question, { answer, back, skip }) {
+  const parts = partsOf(question);
+  const groups = parts.flatMap((part) => part.tiles);
   const tiles = new Map();
   const candidates = groups.filter(({ member }) => !member);
   const members = groups.filter(({ member }) => member);
   const ticked = (group) => group.ticked ?? group.member;
   const unseen = (group) => !group.seen && group.ticked === undefined;
-  const sorted = (verdict) => groups.filter((group) => !unseen(group) && ticked(group) === verdict).map(({ faces }) => ({ faces }));
-  const confirm = button("Confirm", () => answer("answer", { faces: subject.faces, same: sorted(true), different: sorted(false) }), { symbol: "check", key: "y", kind: "primary" });
+  const sorted = (some, verdict) => some.filter((group) => !unseen(group) && ticked(group) === verdict).map(({ faces }) => ({ faces }));
+  const said = ({ subject, tiles }) => ({ faces: subject.faces, same: sorted(tiles, true), different: sorted(tiles, false) });
+  const submit = () => answer("answer", { answers: parts.filter((part) => !part.tiles.every(unseen)).map(said) });
+  const confirm = button("Confirm", submit, { symbol: "check", key: "y", kind: "primary" });
   const outcome = h("p.outcome.muted", { role: "status" });
   let anchor;
 
@@ -81,8 +104,9 @@ function gridQuestion({ groups: [subject, ...groups] }, { answer, back, skip }) 
     const removed = members.filter((group) => !ticked(group)).length;
     const changes = joined(added && `Adds ${count(added, "face")}`, removed && `Takes out ${count(removed, "face")}`);
     const below = groups.filter(unseen).length;
-    const rest = below ? `${number(below)} more below, left for later unless you scroll` : sorted(false).length > removed && "Unticked faces are ruled out";
+    const rest = below ? `${number(below)} more below, left for later unless you scroll` : sorted(groups, false).length > removed && "Unticked faces are ruled out";
     fill(outcome, joined(changes, rest));
+    confirm.disabled = below === groups.length;
   }
 
   // An answer says nothing about a tile that never came into view, above the bar of buttons.
@@ -98,11 +122,11 @@ function gridQuestion({ groups: [subject, ...groups] }, { answer, back, skip }) 
     anchor = group;
   }
 
-  function tile(group, index, section) {
+  function tile(group, section) {
     const { shown, faces } = group;
     const [first, ...others] = shown;
     const onkeydown = (event) => {
-      const next = neighbour(event.currentTarget.parentNode.children, index, event.key);
+      const next = beside(event.currentTarget, event.key);
       if (next) next.focus();
       else if (event.key === " ") toggle(group, event, section);
       else if (event.key === "Enter") event.currentTarget.querySelector(".whole").click();
@@ -110,10 +134,12 @@ function gridQuestion({ groups: [subject, ...groups] }, { answer, back, skip }) 
       event.preventDefault();
     };
     const text = faces.length > 1 ? `${number(faces.length)} faces` : day(first.taken_at);
-    const attributes = { role: "checkbox", "aria-checked": String(ticked(group)), "aria-label": text, tabindex: index ? "-1" : "0", "data-key": `choice ${first.id}` };
+    const unshown = faces.length - shown.length;
+    const caption = others.length ? unshown && `+${unshown}` : text;
+    const attributes = { role: "checkbox", "aria-checked": String(ticked(group)), "aria-label": text, tabindex: "0", "data-key": `choice ${first.id}` };
     const inside = (face, content, kind) => photoButton(face, shown, content, { tabindex: "-1", class: `button bare ${kind}` });
     const strip = others.map((face) => inside(face, faceImage(face.id), "mini"));
-    const element = h("div.tile", { ...attributes, onclick: (event) => toggle(group, event, section), onkeydown }, portrait(first), h("span.tick", {}, icon("check")), inside(first, null, "whole"), h("div.strip", {}, strip, h("span.caption", {}, text)));
+    const element = h("div.tile", { ...attributes, onclick: (event) => toggle(group, event, section), onkeydown }, portrait(first), h("span.tick", {}, icon("check")), inside(first, null, "whole"), h("div.strip", {}, strip, h("span.caption", {}, caption)));
     watcher.observe(element);
     tiles.set(group, element);
     return element;
@@ -121,16 +147,36 @@ function gridQuestion({ groups: [subject, ...groups] }, { answer, back, skip }) 
 
   function section(some, tag, title, advice, tool) {
     const top = h("div.heading", {}, h("div", {}, h(tag, {}, title), h("p.muted", {}, advice)), tool);
-    return some.length && h("section.choosing", {}, top, h("div.grid.choices", { role: "group", "aria-label": title }, some.map(tile)));
+    return some.length && h("section.choosing", {}, top, h("div.grid.choices", { role: "group", "aria-label": title }, some.map((group) => tile(group, some))));
   }
 
-  const all = button("Tick all", () => tick(candidates.filter((group) => !unseen(group)), !candidates.every((group) => unseen(group) || ticked(group))), { symbol: "all", key: "a", kind: "quiet" });
-  const sections = [
-    section(candidates, "h1", `Which of these are also ${who}?`, "Tick them. The likeliest come first.", all),
-    section(members, candidates.length ? "h2" : "h1", `Is everyone here ${who}?`, "These are the least certain faces. Untick any that is someone else."),
+  function onePerson({ subject }) {
+    const who = subject.person?.name ?? "this person";
+    const seen = () => candidates.filter((group) => !unseen(group));
+    const all = button("Tick all", () => tick(seen(), !seen().every(ticked)), { symbol: "all", key: "a", kind: "quiet" });
+    const sections = [
+      section(candidates, "h1", `Which of these are also ${who}?`, "Tick them. The likeliest come first.", all),
+      section(members, candidates.length ? "h2" : "h1", `Is everyone here ${who}?`, "These are the least certain faces. Untick any that is someone else."),
+    ];
+    return h("div.gathering", {}, card(subject), h("div", {}, sections));
+  }
+
+  function match({ subject, tiles: some }) {
+    const { person, shown } = subject;
+    const title = h("div.strip", {}, h("span.title", {}, person ? personLink(person) : "Unsorted"));
+    const reference = h("div.reference", {}, h("div.shot", {}, photoButton(shown[0], shown, portrait(shown[0]))), title);
+    const choices = h("div.choices", { role: "group", "aria-label": `Also ${person ? label(person) : "this person"}?` }, some.map((group) => tile(group, some)));
+    return h("section.card.matching", {}, reference, choices);
+  }
+
+  const several = () => [
+    heading("Which of these match?", "In each card, tick the faces of the person on the left, and untick any that is someone else."),
+    // The widest cards come first, so that the narrow ones share rows.
+    h("div.matches", {}, parts.toSorted((a, b) => b.tiles.length - a.tiles.length).map(match)),
   ];
+  const body = parts.length > 1 ? several() : [onePerson(parts[0])];
   describe();
-  return [h("div.gathering", {}, card(subject), h("div", {}, sections)), h("div.verdict", {}, outcome, answers(back(), confirm, skip()))];
+  return [...body, h("div.verdict", {}, outcome, answers(back(), confirm, skip()))];
 }
 
 /** How each kind of question is drawn, given the question and the guide's controls. */

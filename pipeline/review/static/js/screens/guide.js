@@ -4,7 +4,7 @@ import { button, fill, h, notice } from "../dom.js";
 import { nobodyYet } from "../empty.js";
 import { count, joined, number } from "../format.js";
 import { exclusively } from "../guard.js";
-import { LAYOUTS } from "../questions.js";
+import { LAYOUTS, partsOf } from "../questions.js";
 import { href, refresh } from "../router.js";
 import { readStatus, status } from "../status.js";
 
@@ -64,8 +64,12 @@ async function back() {
 }
 
 async function fetchQuestion() {
-  const subjects = (question) => leading(question).slice(0, ["pair", "tagged"].includes(question.kind) ? undefined : 1);
-  const skipped = trail.filter((step) => step.skipped).map(({ question }) => ({ kind: question.kind, faces: subjects(question) }));
+  // A skipped grid puts off each of its people, and any other question its people together.
+  const keys = ({ kind, ...question }) => {
+    const lists = kind === "grid" ? partsOf(question).map(({ subject }) => [subject.faces[0]]) : [leading(question)];
+    return lists.map((faces) => ({ kind, faces }));
+  };
+  const skipped = trail.filter((step) => step.skipped).flatMap(({ question }) => keys(question));
   const next = await post("question", { naming, skipped });
   left = next.left;
   return next.question;
@@ -77,7 +81,7 @@ async function follow(question) {
   owners.forEach((owner, index) => (question.groups[index].person = owner?.person));
   const people = owners.map((owner) => owner?.person);
   if (NAMING.includes(question.kind)) return people.every((person) => person && !person.name && !person.ignored);
-  return owners.every(Boolean) && !people.slice(0, question.kind === "grid" ? 1 : 2).some((person) => person?.ignored);
+  return owners.every(Boolean) && !question.groups.some((group) => !("member" in group) && group.person?.ignored);
 }
 
 function steps(stage) {
