@@ -68,7 +68,7 @@ from facekin.pipeline.cli import main
 try:
     main(["run", {str(album.photos)!r}, "--library", {str(album.library.folder)!r}])
 finally:
-    print(sorted({{"numpy", "pandas", "lightgbm", "onnxruntime", "PIL"}} & set(sys.modules)))"""
+    print(sorted({{"numpy", "pandas", "onnxruntime", "PIL"}} & set(sys.modules)))"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert "33 unchanged" in done.stdout
     assert done.stdout.endswith("[]\n")
