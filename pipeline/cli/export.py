@@ -100,7 +100,8 @@ def xmp(
     if not 0 <= min_confidence <= 1:
         raise UsageError("--min-confidence takes a number from 0 to 1")
     with shared.open() as library:
-        outcome = XmpExport(library, min_confidence, out and checked_folder(out), short_names, dry_run).run()
+        folder = out and checked_folder(out)
+        outcome = XmpExport(library, min_confidence, folder, short_names, dry_run, shared.workers).run()
     _show(outcome, "sidecar", dry_run, "Nobody has a name yet; `facekin review` gives names.")
     if outcome.unsure:
         say(

@@ -10,8 +10,8 @@ from facekin.pipeline.export import sidecar_files
 from facekin.pipeline.export.file_names import safe_name
 from facekin.pipeline.export.made_files import can_go, kept_warning, our_files
 from facekin.pipeline.export.outcome import SkippedError
+from facekin.pipeline.export.sidecar_changes import record_for
 from facekin.pipeline.export.sidecar_edit import FaceState, SidecarEdit
-from facekin.pipeline.export.xmp import record_for
 from facekin.pipeline.interchange.manifest import write_manifest
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.queries import exports

@@ -129,6 +129,18 @@ def test_out_mirrors_the_folders_and_starts_from_the_sidecar_beside_the_photo(al
     assert tree(album.photos) == before
 
 
+def test_worker_processes_write_the_same_sidecars(album, monkeypatch):
+    names = [album.add(f"{number}.jpg").name for number in range(4)]
+    album.scan()
+    album.give_name("Ann", *(album.faces(name)[0] for name in names))
+    monkeypatch.setattr("facekin.pipeline.export.xmp.BATCH", 1)
+    written = []
+    for workers in (1, 2):
+        album.run("export", "xmp", "--out", out := album.folder / str(workers), "--workers", workers)
+        written.append({name: content for name, (content, _) in tree(out).items()})
+    assert (written[0], len(written[0])) == (written[1], 4)
+
+
 def test_short_names(album, xmp):
     album.run("export", "xmp", "--short-names")
     album.run("export", "xmp")
