@@ -40,7 +40,6 @@ def develop_halved(raw: Any) -> Pixels | None:
     brightened = to_rgb * (LEVELS - 1) / max(white, 256)
     pixels = np.empty((height, width, 3), np.uint8)
     for top in range(0, height, STRIP):
-        _BT709.take(
-            cv2.transform(balanced[top : top + STRIP], brightened), out=pixels[top : top + STRIP], mode="clip"
-        )
+        strip: Pixels = cv2.transform(balanced[top : top + STRIP], brightened)
+        pixels[top : top + STRIP] = _BT709.take(strip)
     return pixels

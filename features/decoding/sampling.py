@@ -49,9 +49,8 @@ class Sampler:
         if key:
             if second < self._key_second:  # The timestamps start again, as in joined recordings.
                 self._slot, self._latest = -1, -math.inf
-            self._next_key = second + min(
-                second - self._key_second, USUAL_KEY_INTERVAL if self._slot < 0 else math.inf
-            )
+            interval = second - self._key_second
+            self._next_key = second + (interval if 0 < interval < math.inf else USUAL_KEY_INTERVAL)
             self._waiting, self._waiting_bytes, self._key_second = [], 0, second
         if self._waiting is None or second < self._key_second:
             return

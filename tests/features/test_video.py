@@ -180,6 +180,14 @@ def test_a_video_cut_short_yields_what_it_can(tmp_path, measurer, stage):
     assert 1 < video.duration < 4
 
 
+def test_a_recording_that_starts_between_key_frames(tmp_path):
+    path = write(tmp_path / "a.mts", counting(60))
+    path.write_bytes(path.read_bytes()[188 * 10 :])
+    with open_video(path) as video:
+        shown = [number(pixels) for _, pixels in video.samples()]
+    assert (shown[0], shown[-1] > 50) == (15, True)
+
+
 @pytest.fixture(scope="module")
 def small_videos(tmp_path_factory):
     folder = tmp_path_factory.mktemp("videos")
