@@ -169,12 +169,14 @@ def photo_screens(watch: Stopwatch, together: str, query: Path, turn: int) -> No
 
 
 def write_photos(folder: Path, repeats: int) -> list[Path]:
-    """Grain makes them weigh what a camera's files do."""
+    """Writes 12-megapixel JPEGs, each another picture. Grain makes them weigh what a camera's files do."""
     folder.mkdir()
-    portrait = np.asarray(Image.fromarray(skimage.data.astronaut()[:384]).resize((4000, 3000)))
-    grain = np.random.default_rng(0).integers(-8, 9, (3000, 4000, 1), np.int16)
-    image = Image.fromarray((portrait + grain).clip(0, 255).astype(np.uint8))
+    rng, portrait = np.random.default_rng(0), Image.fromarray(skimage.data.astronaut()).resize((1500, 1500))
+    grain = rng.integers(-8, 9, (3000, 4000, 1), np.int16)
     for number in range(PHOTOS_A_TURN * repeats):
+        image = Image.fromarray(rng.integers(0, 256, (6, 8, 3), np.uint8)).resize((4000, 3000))
+        image.paste(portrait, (int(rng.integers(2500)), 1500))
+        image = Image.fromarray((np.asarray(image) + grain).clip(0, 255).astype(np.uint8))
         exif = Image.Exif()
         taken = f"{1950 + number % repeats}:06:15 12:{number % 60:02}:07"
         exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken

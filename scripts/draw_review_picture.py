@@ -34,7 +34,7 @@ def main() -> None:
             )
             page.goto(url)
             page.wait_for_function("() => document.querySelector('.tile img')?.naturalWidth")
-            page.wait_for_load_state("networkidle")
+            page.wait_for_selector(".badge:not(:empty)")
             shot = Image.open(io.BytesIO(page.screenshot()))
     shot.convert("RGB").quantize(256, kmeans=2, dither=Image.Dither.NONE).save(PICTURE, optimize=True)
     print(f"{PICTURE}: {PICTURE.stat().st_size // 1000} kB")

@@ -22,7 +22,7 @@ from facekin.pipeline.review.assets import assets
 from facekin.pipeline.review.backend import Backend
 from facekin.pipeline.review.messages import for_the_page
 from facekin.pipeline.review.originals import video_file
-from facekin.pipeline.review.questions import owners, question
+from facekin.pipeline.review.questions import owners, question, question_count
 from facekin.pipeline.review.request_values import NotFoundError, RequestValues
 from refine.errors import InputError
 
@@ -75,6 +75,7 @@ def build_app(backend: Backend) -> Starlette:
         route("/api/photos/{photo}", views.photo, read),
         route("/api/folders", views.folders, read),
         route("/api/decisions", views.decisions, read),
+        route("/api/question-count", question_count, read),
         route("/api/owners", owners, read),
         route("/api/question", question, read, _json),
         route("/api/matches", views.matches, read, _json),

@@ -20,7 +20,6 @@ from facekin.pipeline.library.queries import browse
 from facekin.pipeline.library.queries.browse import Row
 from facekin.pipeline.review.actions import destination
 from facekin.pipeline.review.downloads import Downloads
-from facekin.pipeline.review.guide import next_screen, to_name
 from facekin.pipeline.review.originals import SIDES, Previews, original
 from facekin.pipeline.review.regrouper import Regrouper
 from facekin.pipeline.review.request_values import NotFoundError, RequestValues
@@ -81,11 +80,7 @@ class Backend:
         with library.reading():
             version = str(hash((changes(library), str(library.get("grouping")))))
             if (counts := self._counts)["version"] != version:
-                questions = len(to_name(library, ())) + next_screen(library)[1]
-                counts = self._counts = browse.counts(library) | {
-                    "questions": questions,
-                    "version": version,
-                }
+                counts = self._counts = browse.counts(library) | {"version": version}
             progress = library.get("scan_progress") or {"done": 0, "total": 0}
         scan = progress if library.is_running("scan") else None
         activity = {"scan": scan, "regrouping": regrouping, "problem": self._regrouper.problem}

@@ -47,6 +47,11 @@ def question(library: Library, request: RequestValues) -> Row:
     return {"question": screen and describe(library, screen), "left": left}
 
 
+def question_count(library: Library, request: RequestValues) -> int:
+    """About how many screens the guide has that are worth their time."""
+    return len(open_questions(library)) + len(to_name(library, ())) + next_screen(library)[1]
+
+
 def owners(library: Library, request: RequestValues) -> list[Row | None]:
     """Who has each of `faces` now: {person}, or None for a face that is gone."""
     found = {row["id"]: row["person"] for row in browse.faces(library, request.numbers("faces"))}

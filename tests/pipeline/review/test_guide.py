@@ -25,6 +25,7 @@ def past_naming(page, title):
 
 
 def test_the_guide_names_gathers_checks_and_stops(page, library):
+    expect(page.locator(".badge")).to_have_text("5")
     page.get_by_role("link", name="Start the guide").click()
     for photos, name in [(12, "Ana"), (8, "Ben"), (4, "Cai")]:
         expect(page.locator(".heading")).to_contain_text(f"Who is this?{photos} photos")

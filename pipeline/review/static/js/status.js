@@ -11,6 +11,7 @@ const banner = document.getElementById("banner");
 let touched = -IDLE_MS;
 let drawn;
 let lost = false;
+let counted;
 let awaited = false;
 
 /** The library's latest counts and activity. */
@@ -25,18 +26,25 @@ function announce(kind, ...content) {
 }
 
 function show() {
-  const { scan, problem, questions, regrouping, folders, updating, updated } = status;
+  const { scan, problem, regrouping, folders, updating, updated } = status;
   if (problem) announce("problem", icon("warning"), problem);
   else if (scan) {
     const text = `Scanning: ${number(scan.done)} of ${count(scan.total, "file")}. People fill in as it goes; your changes are kept.`;
     announce("busy", h("progress", { value: scan.done, max: scan.total || 1, "aria-label": "Scan" }), text);
   } else if (updating) announce("busy", h("progress", { "aria-label": "Update" }), "Looking for new photos in the library’s folders.");
   else announce(null);
-  fill(document.querySelector("#tabs .badge"), questions && (questions > 99 ? "99+" : String(questions)));
   document.querySelector("#tools .working").hidden = !regrouping;
   Object.assign(document.querySelector("#tools [data-update]"), { hidden: !folders, disabled: Boolean(updating || scan) });
   if (awaited && !updating && updated) toast(updated.text, { failed: updated.failed });
   awaited = updating;
+}
+
+/** Counting the questions is slow in a large library, so it follows the poll and never holds up a redraw. */
+async function countQuestions() {
+  if (counted === status.version) return;
+  const [version, questions] = [status.version, await get("question-count")];
+  counted = version;
+  fill(document.querySelector("#tabs .badge"), questions && (questions > 99 ? "99+" : String(questions)));
 }
 
 function undisturbed() {
@@ -75,7 +83,7 @@ export async function watch() {
   for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) {
     addEventListener(type, () => (touched = performance.now()), { passive: true });
   }
-  const again = () => setTimeout(() => (document.hidden ? again() : update().finally(again)), POLL_MS);
+  const again = () => setTimeout(() => (document.hidden ? again() : update().then(countQuestions).catch(console.warn).finally(again)), POLL_MS);
   await update();
   again();
 }
