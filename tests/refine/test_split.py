@@ -25,7 +25,9 @@ def test_likeness_tells_one_person_from_two():
 
 def test_a_former_person_is_cut_off_again_unless_they_look_like_the_rest():
     embedding, person = mixed(30, 20, 4)
-    assert sorted(propose_split(embedding, former=person == 2).smaller) == np.flatnonzero(person == 2).tolist()
+    assert (
+        sorted(propose_split(embedding, former=person == 2).smaller) == np.flatnonzero(person == 2).tolist()
+    )
     embedding, person = mixed(60, 4)
     half = (person == 0) & (np.arange(64) % 2 == 0)
     assert sorted(propose_split(embedding, former=half).smaller) == np.flatnonzero(person == 1).tolist()

@@ -16,7 +16,8 @@ def accept_faces(library: Library, faces: Sequence[int]) -> Decision:
         query = f"SELECT face FROM members WHERE face {IN_LIST} AND verdict = 'not_a_face'"
         if not (rejected := library.column(query, listed(faces))):
             raise UserError("none of these is marked as not a face")
-        with deciding(library, "is_a_face", f"Took back {counted(len(rejected), 'face')} from Not faces") as entry:
+        text = f"Took back {counted(len(rejected), 'face')} from Not faces"
+        with deciding(library, "is_a_face", text) as entry:
             entry.pick(rejected, "nobody")
     return entry.decision
 
@@ -24,11 +25,13 @@ def accept_faces(library: Library, faces: Sequence[int]) -> Decision:
 def ignore_faces(library: Library, faces: Sequence[int]) -> Decision:
     """Makes each face an ignored stranger of its own, since nothing says that they are one person."""
     with library.writing() as db:
-        found = db.execute(f"SELECT face, person FROM members WHERE face {IN_LIST}", (listed(faces),)).fetchall()
+        query = f"SELECT face, person FROM members WHERE face {IN_LIST}"
+        found = db.execute(query, (listed(faces),)).fetchall()
         if not found:
             raise UserError("no face was chosen")
         with deciding(library, "ignore", f"Ignored {counted(len(found), 'face')}") as entry:
-            sources = {person: entry.witnesses(person, faces) for person in {row[1] for row in found} - {None}}
+            people = {person for _, person in found if person}
+            sources = {person: entry.witnesses(person, faces) for person in people}
             for face, source in found:
                 entry.hold(stranger := new_person(library))
                 entry.pick([face], "person", stranger)
