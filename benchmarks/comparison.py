@@ -9,7 +9,6 @@ import argparse
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from copy import deepcopy
 from inspect import getsource
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,13 +25,14 @@ from facekin.pipeline.evaluation.study import study_results
 from refine import metrics
 from refine.arrays import Ints
 from refine.bases import BASES
-from refine.classifier.odds import Classifier
+from refine.classifier.prior import Prior
 from refine.evaluation import baselines
 from refine.grouping import group_faces
 from refine.settings import Settings
 from refine.similarity import neighbours
-from scripts.prior.tables import labelled
+from scripts.labelled import labelled
 from scripts.train_gcn import LFW, ROOT
+from scripts.train_prior import parse_arguments
 
 REAL = ("artemis", "artemis-facenet", "film", "ageing", "lfw")
 METHODS = (*BASES, *baselines.BASELINES)
@@ -47,8 +47,8 @@ def baseline_labels(path: Path, inputs: tuple[object, ...]) -> dict[str, Ints | 
     return {method: tuned.run(method)[1] for method in baselines.BASELINES}
 
 
-def compare(path: Path, classifier: Classifier) -> list[tuple[float, float]]:
-    """Each method's F before and after refinement by `classifier`, which learns afresh each time."""
+def compare(path: Path, prior: Prior) -> list[tuple[float, float]]:
+    """Each method's F before and after refinement with `prior`."""
     data, scores = labelled(path.stem), []
     inputs = (path.stat().st_mtime_ns, *map(getsource, (tuning, baselines, metrics, neighbours)))
     given = baseline_labels(path, inputs)
@@ -57,7 +57,7 @@ def compare(path: Path, classifier: Classifier) -> list[tuple[float, float]]:
             scores.append(MISSING)
             continue
         settings = Settings(base=method) if method in BASES else Settings()
-        grouping = group_faces(data.faces, settings, base=given.get(method), classifier=deepcopy(classifier))
+        grouping = group_faces(data.faces, settings, base=given.get(method), prior=prior)
         scores.append((data.score(grouping.base).f, data.score(grouping.labels).f))
     print(f"Done: {path.stem}", file=sys.stderr)
     return scores
@@ -101,14 +101,14 @@ def main() -> None:
     parser.add_argument("--libraries", type=int, default=12, choices=range(1, 13), metavar="N")
     parser.add_argument("--workers", type=int, default=cpu_count())
     parser.add_argument("--write", action="store_true", help="also replace the tables in docs/comparison.md")
-    given = parser.parse_args()
+    given = parse_arguments(parser)
     real = {name: LFW.with_stem(name) for name in REAL}
     libraries = [LFW.with_stem(f"library{number:02d}") for number in range(1, given.libraries + 1)]
     columns = {name: [path] for name, path in real.items()} | {"libraries (semi-synthetic)": libraries}
     paths = sorted([*real.values(), *libraries], key=lambda path: -path.stat().st_size)
-    classifiers = [held_out(path.stem) for path in paths]
+    priors = [held_out(path.stem) for path in paths]
     with ProcessPoolExecutor(given.workers, get_context("spawn"), threadpool_limits, (1,)) as pool:
-        scores = dict(zip(paths, map(np.array, pool.map(compare, paths, classifiers)), strict=True))
+        scores = dict(zip(paths, map(np.array, pool.map(compare, paths, priors)), strict=True))
     each = np.array([scores[path] for path in libraries])
     tables = {
         "real": method_table({name: scores[path] for name, path in real.items()}),

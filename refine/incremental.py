@@ -43,7 +43,7 @@ def extend_grouping(
     sources = EvidenceSources(build_album(space, old, settings), decided)
     start = start_clusters(old, decided, sources.constraints, trusted=True)
     loop = MergeLoop(sources, classifier, start, closed=decided.left_out(len(rows)), fixed=~free)
-    loop.settle()
+    loop.run()
 
     after, confidence, usable = np.full(count, -1), np.full(count, np.nan), np.zeros(count, bool)
     after[rows], confidence[rows[free]], usable[rows[free]] = (

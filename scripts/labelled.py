@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from facekin.features.measure import Measurer
 from facekin.features.models.face_model import FaceModel
 from facekin.pipeline.evaluation.dataset import Dataset
 from facekin.pipeline.evaluation.folder import read_folder
 from facekin.pipeline.library import Library
 from facekin.pipeline.scan.run import Scan
 from facekin.pipeline.tables.faces import read_faces
+from scripts.degraded import degraded
 from scripts.fetch_test_models import fetch
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +33,8 @@ PHOTOS = "-photos"
 ARTEMIS, PORTRAITS = "artemis" + PHOTOS, "lfw1500" + PHOTOS
 FILMS = tuple(f"film{number:02d}{PHOTOS}" for number in range(1, 9))
 LIBRARIES = tuple(f"library{number:02d}" for number in range(1, 13))
+DEGRADED = "-degraded"
+"""Ends the name of a film's table with half of its faces blurred, shrunk or in simulated sunglasses."""
 OTHER_VERSIONS = {"artemis": ARTEMIS, "artemis-facenet": ARTEMIS, "film": FILMS[0]}
 """Tables of the same faces as another album. They share its fold."""
 NEVER_TRAINED_ON = ("lfw", PORTRAITS)
@@ -64,6 +68,7 @@ def folds() -> list[list[str]]:
     count, found = len(_REAL_FOLDS), []
     for number, real in enumerate(_REAL_FOLDS):
         versions = [name for name, album in OTHER_VERSIONS.items() if album in real]
+        versions += [name.replace(PHOTOS, DEGRADED) for name in real if name in FILMS]
         found.append([*real, *versions, *LIBRARIES[number::count], *list(families())[number::count]])
     return found
 
@@ -79,10 +84,23 @@ def labelled(name: str) -> Dataset:
     if name in families():
         return labelled("families").take(families()[name], name)
     if not name.endswith(PHOTOS):
-        table = read_faces(data_path("tables", f"{name}.parquet"), truth_column="person")
+        path = _degraded_table(name) if name.endswith(DEGRADED) else data_path("tables", f"{name}.parquet")
+        table = read_faces(path, truth_column="person")
         return Dataset(table.faces, table.truth, name=name)
     album = name.removesuffix(PHOTOS)
     folder = data_path("films", album) if name in FILMS else data_path(album)
     labels = None if name == PORTRAITS else data_path("tables", f"{album}.parquet")
     with Library(BUILD / name, create=True) as library:
         return read_folder(folder, library, Scan(model=FaceModel(folder=fetch())), labels=labels)
+
+
+def _degraded_table(name: str) -> Path:
+    film, path = name.removesuffix(DEGRADED), BUILD / f"{name}.parquet"
+    if not path.exists():
+        table, measurer = (
+            pd.read_parquet(data_path("tables", f"{film}.parquet")),
+            Measurer(FaceModel(folder=fetch())),
+        )
+        BUILD.mkdir(exist_ok=True)
+        degraded(table, data_path("films", film), measurer).to_parquet(path)
+    return path

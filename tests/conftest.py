@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
-    """The folder with YuNet and SFace. The user's own model cache is left alone."""
+    """The folder with YuNet, SFace and DINOv2. The user's own model cache is left alone."""
     from scripts.fetch_test_models import fetch
 
     with pytest.MonkeyPatch.context() as patch:
@@ -86,3 +86,13 @@ def make_photo(portrait):
         return path
 
     return make
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, with the shared data at hand, a test that is skipped for lack of it fails."""
+    report = yield
+    lacking = report.skipped and "shared/data" in str(report.longrepr)
+    if lacking and os.environ.get("CI") and (ROOT.parent / "shared" / "data").is_dir():
+        report.outcome = "failed"
+    return report

@@ -6,9 +6,9 @@ from refine.arrays import Ints, by_size, components
 from refine.settings import Settings
 from refine.similarity.space import Space
 
-TIGHT = 0.7
+TIGHT = 0.65
 """Strangers stay far below this, but brothers and sisters often reach 0.6."""
-LARGE, TIGHTER = 200, 0.74
+LARGE, TIGHTER = 200, 0.7
 """One false link joins two people, and many faces give it many chances, so large clusters need more."""
 
 

@@ -1,10 +1,10 @@
 """The bootstrap: a classifier fitted to the album's own people, which votes on where each face belongs.
 
 It is kernel ridge regression from a face, its head, its clothes and its time to the clusters of the moment,
-with each face judged by a fit that leaves it out. That vote is a weighted sum of the other faces' clusters, and
-the weights do not depend on the clusters. So they are found once, as each face's links, and every merge and
-every decision of the user's changes the votes at no cost. A link is strong where two faces share what the faces
-around them do not, so uniforms, or one room's light, count for little.
+with each face judged by a fit that leaves it out. That vote is a weighted sum of the other faces' clusters,
+and the weights do not depend on the clusters. So they are found once, as each face's links, and every merge
+and every decision changes the votes at no cost. A link is strong where two faces share what the faces around
+them do not, so uniforms, or one room's light, count for little.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from refine.arrays import Floats, Ints, dots, ratio, unit_rows
-from refine.classifier.whitening import whitened_means
+from refine.classifier.whitening import whitened
 from refine.context.album import Album
 from refine.context.clusters import Clusters
 from refine.context.pairs import Features, Pairs
@@ -37,6 +37,7 @@ FADING = 6 * HOUR
 RIDGE = 0.35
 UNCENTRED = 50
 """Faces are taken around their mean, shrunk by this pseudo-count."""
+WHITENED = ("face", "head", "attributes")
 LINKS = 24
 """The links kept for each face, strongest first whatever their sign."""
 WHOLE_BELOW, LARGE = 1200, 20_000
@@ -54,7 +55,7 @@ class Bootstrap(Cue):
         "vote_relayed": "the vote that reaches b by way of other lone faces",
         "best_link": "the strongest single link from a to b",
         "novelty": "how little of a's faces the other faces explain",
-        **{f"fitted_{name}": f"the cosine of the mean {name} vectors, whitened" for name in WEIGHTS},
+        **{f"fitted_{name}": f"the cosine of the mean {name} vectors, whitened" for name in WHITENED},
         "fitted_lead": "the lead of the first of these over the best rival's",
         "fitted_sum_lead": "likewise for a sum of them all",
     }
@@ -86,10 +87,9 @@ class Bootstrap(Cue):
     def prepare(self, clusters: Clusters) -> Measure:
         label, album = clusters.label, self.album
         lone = clusters.weight[label] < 1.5
-        means = {
-            name: whitened_means(clusters, each)
-            for name, each in {"face": album.space.unit, **album.looks}.items()
-        }
+        means = {"face": whitened(clusters, album.space.unit, clusters.mean_vector(album.space.unit))}
+        for name in sorted(album.looks.keys() & WHITENED):
+            means[name] = whitened(clusters, album.looks[name], clusters.mean_look(name))
 
         def votes(faces: Ints, cluster: Ints) -> Floats:
             return np.asarray(
@@ -160,7 +160,7 @@ def _stretches(album: Album) -> Iterator[tuple[Ints, slice]]:
 
 
 def _kernel(album: Album, rows: Ints) -> Floats:
-    """(rows, rows) how alike the faces are, by everything that the album has of them, with the ridge added."""
+    """(rows, rows) how alike the faces are, by all that the album has of them, with the ridge added."""
     face = album.space.unit[rows]
     face = unit_rows(face - face.sum(axis=0) / (len(rows) + UNCENTRED))
     looks = {name: np.nan_to_num(vectors[rows]) for name, vectors in album.looks.items()}

@@ -33,6 +33,5 @@ class Network:
 def encode(inputs: Floats, mean: Floats, spread: Floats, optional: Ints) -> Floats:
     """`arcsinh` leaves similarities nearly as they are, and takes the logarithm of counts and seconds."""
     missing = np.isnan(inputs)
-    scaled = (np.arcsinh(inputs) - mean) / spread
-    scaled[missing] = 0
+    scaled = (np.arcsinh(np.where(missing, np.sinh(mean), inputs)) - mean) / spread
     return np.hstack([scaled.clip(-WIDEST, WIDEST, out=scaled), missing[:, optional]], dtype=np.float32)

@@ -11,7 +11,7 @@ from refine.settings import Settings
 from refine.similarity.kinds import FaceKinds
 
 CERTAIN, CERTAIN_ODDS = 0.72, 3.5
-"""Good faces this alike on average get at least these log-odds, however unlike the prior's albums this one is."""
+"""Good faces this alike on average get at least these log-odds, however unusual the album is."""
 
 
 @dataclass

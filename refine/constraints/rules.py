@@ -16,8 +16,10 @@ SHARED_PHOTO, TWICE = 1.4, 0.01
 """The least log-odds that a shared photo costs, and the usual share of faces whose person is in it twice."""
 MIRROR_SHARE = 0.06
 """Mirrors, posters and collages show a person twice in a photo, but in no larger a share of photos."""
-DOUBLE, COLLAGES = 0.8, 0.5
-"""A cluster may still be a person's double if this share of it is beside them, in at most this share of theirs."""
+DOUBLE_FIT, DOUBLE_SIMILARITY, DOUBLE_SHOTS, COLLAGE_SHARE, DOUBLE_PENALTY = 0.88, 0.48, 3.5, 0.5, 1.5
+"""Collages split a person into clusters that no face tells apart: their mean similarity is this share of the
+larger's cohesion and at least this high, and the larger has this many shots. Unlike twins, they are
+together in no more than this share of their photos. Their shared photos then cost only this much."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,13 @@ class Constraints:
                 pairs.window.seconds
             )
             journey |= pairs.most(impossible.any(axis=0).astype(float)) > 0
-        larger = clusters.weight[a + b - smaller]
-        double = (shared >= DOUBLE * clusters.weight[smaller]) & (shared <= COLLAGES * larger)
+        double = _doubles(pairs, a + b - smaller, shared)
         side_by_side = (shared > 1.01 + MIRROR_SHARE * clusters.weight[smaller]) & ~double
         # How unlikely so many shared photos are by mirrors and mistakes alone (Poisson's deviance).
-        expected = TWICE * np.where(double, 1, clusters.weight[smaller].clip(1))
-        excess = np.maximum(np.where(double, 1, shared), expected)
-        penalty = (shared > 0) * (SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected)
+        expected = TWICE * clusters.weight[smaller].clip(1)
+        excess = np.maximum(shared, expected)
+        deviance = SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected
+        penalty = (shared > 0) * np.where(double, DOUBLE_PENALTY, deviance)
         return Objections(self.decided(clusters, a, b), journey, shared, side_by_side, penalty)
 
     def decided(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:
@@ -97,7 +99,7 @@ class Constraints:
         return np.asarray(found[label[found[:, 0]] == label[found[:, 1]]])
 
     def unborn(self, label: Ints) -> Ints:
-        """(m, 2): a face taken before the birth of the person that `label` gives it, and one of that person's."""
+        """(m, 2): a face from before the birth of its person under `label`, and one of that person's."""
         dated, holder = np.flatnonzero(np.isfinite(self.born)), np.full(label.max() + 1, -1)
         holder[label[dated]] = dated
         early = np.flatnonzero((holder[label] >= 0) & (self.seen_by < self.born[holder[label]]))
@@ -115,6 +117,13 @@ class Constraints:
             return np.empty((0, 2), np.int64)
         key = label * len(label) + self.album.photo
         return consecutive(np.argsort(key, kind="stable"), key)
+
+
+def _doubles(pairs: Pairs, larger: Ints, shared: Floats | Ints) -> Mask:
+    weight, similarity = pairs.clusters.weight, pairs.mean_similarity
+    alike = similarity >= np.maximum(DOUBLE_FIT * pairs.clusters.cohesion[larger], DOUBLE_SIMILARITY)
+    seldom = shared <= COLLAGE_SHARE * (weight[pairs.a] + weight[pairs.b] - shared)
+    return np.asarray(alike & seldom & (weight[larger] > DOUBLE_SHOTS))
 
 
 def _listed(clusters: Clusters, a: Ints, b: Ints, faces: Ints) -> Mask:

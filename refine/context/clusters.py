@@ -35,6 +35,7 @@ class Clusters:
         """Keys of the faces by cluster, then by time."""
         self.order = album.timeline[self.timeline % len(album)]
         self.start = np.cumsum(self.size) - self.size
+        self._mean_looks: dict[str, Floats] = {}
 
         # A poor face says less about the person, so it pulls the centroid less.
         pull = album.weight * np.nan_to_num(album.space.length.clip(0.3, 1), nan=1)
@@ -64,6 +65,22 @@ class Clusters:
         """Each cluster's mean of a value per face, NaN left out."""
         weight = self.album.weight * np.isfinite(values)
         return ratio(np.bincount(self.label, weight * np.nan_to_num(values)), np.bincount(self.label, weight))
+
+    def mean_look(self, name: str) -> Floats:
+        """(clusters, d) each cluster's mean of one of the album's `looks`; NaN where no face has it."""
+        if name not in self._mean_looks:
+            self._mean_looks[name] = self.mean_vector(self.album.looks[name])
+        return self._mean_looks[name]
+
+    def mean_vector(self, vectors: Floats) -> Floats:
+        """Likewise for any (faces, d) vectors."""
+        seen = np.isfinite(vectors[:, 0])
+        label, vectors = (self.label, vectors) if seen.all() else (self.label[seen], vectors[seen])
+        weight = self.album.weight[seen]
+        shots = np.bincount(label, weight, self.count)
+        means = sum_by(label, vectors, self.count, weight / shots[label])
+        means[shots == 0] = np.nan
+        return means
 
     def holding(self, faces: Mask) -> Mask:
         return np.bincount(self.label[faces], minlength=self.count) > 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from refine.arrays import Floats, Ints, Mask, dots, ratio, run_starts
 from refine.context.clusters import Clusters
+from refine.context.scenes import HOUR
 
 Features = dict[str, Floats]
 """One value for each pair, by feature name; NaN is unknown."""
@@ -15,6 +16,7 @@ PROBES = 10
 """Faces of the first cluster that are looked at one by one, so that a large cluster costs no more."""
 REACH = 3
 """Faces of the second cluster looked at on each side of a probe, in time."""
+SLOT = 6 * HOUR
 CLEAR_LEAD = 0.35
 """A lead over the best rival counts up to this; it is also the lead of a pair with no rival."""
 
@@ -37,6 +39,9 @@ class Pairs:
         self.clusters, self.album, self.a, self.b = clusters, clusters.album, a, b
         self.cosine = dots(clusters.centroid, a, clusters.centroid, b) if cosine is None else cosine
         self.similarity = clusters.similarity(a, b, self.cosine)
+        self.level = clusters.level(a, b)
+        mean = self.cosine * clusters.resultant[a] * clusters.resultant[b]
+        self.mean_similarity = self.album.space.scale.rescale(mean, self.level)
         self.pair, self.probe = clusters.members(a, PROBES)
         self.target = b[self.pair]
         self._probe_starts, self._source_starts = run_starts(self.pair), run_starts(a)
@@ -99,6 +104,12 @@ class Pairs:
         probe, side = np.nonzero(wanted.T)
         result[side, probe] = dots(vectors, self.probe[probe], vectors, self.window.face[side, probe])
         return result
+
+    def alike_today(self, look: str) -> tuple[Floats, Floats]:
+        """Each probe's cosine with its window in one of the album's `looks`, weighted by nearness in time,
+        and the cosines themselves. People change clothes, so faces over `SLOT` apart are left out."""
+        alike = self.window_dots(self.album.looks[look], self.window.seconds < SLOT)
+        return weighted(alike, 1 / (600 + self.window.seconds)), alike
 
     @cached_property
     def window_similarity(self) -> Floats:

@@ -19,7 +19,6 @@ class Age(Cue):
         "years_b": "the years that b spans, in threes",
         "peer_similarity": "the similarity of a's faces to b's of the nearest dates",
         "peer_best": "the best such pair",
-        "peer_lead": "the lead of the first over the best rival's",
     }
 
     def prepare(self, clusters: Clusters) -> Measure:
@@ -38,7 +37,6 @@ class Age(Cue):
                 "years_b": np.where(np.isnan(similarity), np.nan, np.round(years[pairs.b] / 3).clip(max=4)),
                 "peer_similarity": similarity,
                 "peer_best": pairs.most(np.fmax.reduce(pairs.window_similarity, axis=0)),
-                "peer_lead": pairs.lead(similarity),
             }
 
         return measure

@@ -9,11 +9,8 @@ from refine.arrays import Floats, dots, sum_by, unit_rows
 from refine.context.album import Album
 from refine.context.clusters import Cells, Clusters
 from refine.context.pairs import Features, Pairs, weighted
-from refine.context.scenes import HOUR
 from refine.cues.cue import Cue, Measure
 
-SLOT = 6 * HOUR
-"""People change clothes, so photos further apart say nothing."""
 OTHERS = (1, 2, 3, 5, 8, 13)
 """Steps along the timeline to the faces that show how alike people dress there."""
 
@@ -21,9 +18,7 @@ OTHERS = (1, 2, 3, 5, 8, 13)
 class Clothing(Cue):
     FEATURES: ClassVar = {
         "clothes": "the cosine of clothes within six hours, weighted by nearness in time",
-        "clothes_best": "the best such pair",
         "clothes_lead": "the lead of the first over the best rival's",
-        "clothes_rarity": "how far it is above what others score then, in their spreads",
         "outfit": "the cosine with b's mean clothes in that scene or event",
         "outfit_lead": "its lead over the best rival's",
         "dress_code": "how alike others dress at that time",
@@ -41,7 +36,6 @@ class Clothing(Cue):
             alike = np.einsum("ij,ij->i", ordered[:-step], ordered[step:])
             others[2 * number, rows[:-step]] = others[2 * number + 1, rows[step:]] = alike
         self.usual = weighted(others, np.ones_like(others))
-        self.spread = np.sqrt(weighted((others - self.usual) ** 2, np.ones_like(others)) + 0.02)
 
     def prepare(self, clusters: Clusters) -> Measure:
         if "clothing" not in self.album.looks:
@@ -49,9 +43,7 @@ class Clothing(Cue):
         slots = [(cells, self._outfits(cells)) for cells in (clusters.events, clusters.scenes)]
 
         def measure(pairs: Pairs) -> Features:
-            seconds, probe = pairs.window.seconds, pairs.probe
-            alike = pairs.window_dots(self.vectors, seconds < SLOT)
-            near = weighted(alike, 1 / (600 + seconds))
+            probe, (near, _) = pairs.probe, pairs.alike_today("clothing")
             outfit = np.full(len(probe), np.nan, np.float32)
             undated = np.isnan(self.album.time[probe])
             for (cells, outfits), counts in zip(slots, (undated, np.ones(len(probe), bool)), strict=True):
@@ -61,9 +53,7 @@ class Clothing(Cue):
             clothes, overall = pairs.mean(near), pairs.mean(outfit)
             return {
                 "clothes": clothes,
-                "clothes_best": pairs.most(np.fmax.reduce(alike, axis=0)),
                 "clothes_lead": pairs.lead(clothes, clear=0.6),
-                "clothes_rarity": pairs.mean((near - self.usual[probe]) / self.spread[probe]),
                 "outfit": overall,
                 "outfit_lead": pairs.lead(overall, clear=0.6),
                 "dress_code": pairs.mean(self.usual[probe]),

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from refine.arrays import dots, find, places_in_runs, ratio, run_starts
+from refine.arrays import dots, find, places_in_runs, ratio
 from refine.context.album import Album
 from refine.context.clusters import Clusters
 from refine.context.pairs import Features, Pairs
@@ -22,7 +22,6 @@ class Cooccurrence(Cue):
         "same_company": "the share of a's companions who are in b's nearest photo too",
         "known_company": "the share of a's companions who are in clusters",
         "photo_faces": "the faces in a's photos",
-        "prominence": "a's width over the widest face's in its photos",
         "like_companions": "a's cosine with b's companions",
         "family_likeness": "b's cosine with its own companions",
         "mate_similarity": "the best similarity to b among the other faces in a's photos",
@@ -32,17 +31,11 @@ class Cooccurrence(Cue):
 
     def __init__(self, album: Album) -> None:
         super().__init__(album)
-        box, count = album.faces.box, len(album)
-        order = np.lexsort((album.tick if box is None else box[:, 0], album.photo))
         self.companion = album.companions
         face, side = np.nonzero(self.companion >= 0)
         self.likeness = np.full(self.companion.shape, np.nan, np.float32)
         self.likeness[face, side] = album.space.between(face, self.companion[face, side])
         self.crowd = np.bincount(album.photo)[album.photo]
-        self.prominence = np.full(count, np.nan, np.float32)
-        if box is not None:
-            widest = np.fmax.reduceat(box[order, 2], run_starts(album.photo[order]))
-            self.prominence = ratio(box[:, 2], widest[album.photo])
 
     def prepare(self, clusters: Clusters) -> Measure:
         album, label = self.album, clusters.label
@@ -108,7 +101,6 @@ class Cooccurrence(Cue):
                 "photo_faces": pairs.mean(self.crowd[pairs.probe].astype(np.float32)),
                 "like_companions": ratio(dots(clusters.centroid, pairs.a, usual, pairs.b), say[pairs.b]),
                 "family_likeness": ratio(dots(clusters.centroid, pairs.b, usual, pairs.b), say[pairs.b]),
-                "prominence": pairs.mean(self.prominence[pairs.probe]),
             }
 
         return measure

@@ -21,18 +21,17 @@ GRADES = ((0.55, "very similar faces"), (0.38, "similar faces"), (0.25, "somewha
 class Face(Cue):
     FEATURES: ClassVar = {
         "similarity": "the similarity of the two centroids",
+        "plain_similarity": "the same, without regard to the kinds of face",
         "mean_similarity": "the mean similarity of their faces",
         "fit": "that, over b's cohesion",
         "best_pair": "the similarity of the most alike two faces",
         "best_member": "the best cosine of one of a's faces with b's centroid, if a has several",
-        "worst_member": "the worst such cosine",
         "best_member_b": "the best cosine of one of b's faces with a's centroid, if a has several",
         "neighbour_share": "b's share of the nearest faces of a's, weighted by similarity",
         "lead": "the lead of the centroids' similarity over the best rival's",
         "lead_over_people": "likewise, among rivals of three shots or more",
         "best_pair_lead": "the lead of the best pair over the best rival's",
         "rival_kinship": "the similarity of b and its best rival",
-        "rival_size": "that rival's shots",
         "crowding": "how alike a's 13th to 24th nearest faces are",
         "crowding_b": "likewise for b",
         "size_a": "a's shots",
@@ -42,6 +41,7 @@ class Face(Cue):
         "usual_cohesion": "the album's mean cohesion",
         "kinship": "the mean similarity, over both cohesions",
         "strangers": "the album's good faces that have no close match",
+        "matched": "the share of its good faces that have one",
         "standout": "the similarity less a's crowding",
         "level": "the cosine to expect of strangers of these two kinds",
         "level_a": "likewise for two of a's kind",
@@ -51,13 +51,9 @@ class Face(Cue):
         "score_a": "a's mean detector score, less a good face's",
         "score_b": "likewise for b",
         "blandness_a": "how far a points the way that all faces share",
-        "blandness_b": "likewise for b",
         "width_a": "a's mean width, over the album's median",
-        "width_b": "likewise for b",
         "junk_a": "a's likeness to the detector's least sure faces",
-        "junk_b": "likewise for b",
         "company_a": "the mean detector score of a's nearest faces",
-        "company_b": "likewise for b",
     }
 
     def __init__(self, album: Album) -> None:
@@ -88,8 +84,7 @@ class Face(Cue):
         def measure(pairs: Pairs) -> Features:
             a, b = pairs.a, pairs.b
             similarity = pairs.similarity
-            level = clusters.level(a, b)
-            mean = space.scale.rescale(pairs.cosine * clusters.resultant[a] * clusters.resultant[b], level)
+            level, mean = pairs.level, pairs.mean_similarity
             near = clusters.label[space.neighbours[pairs.probe, :NEAREST]]
             alike = space.similarity[pairs.probe, :NEAREST]
             hit, foreign = near == pairs.target[:, None], near != a[pairs.pair, None]
@@ -115,18 +110,17 @@ class Face(Cue):
             return {
                 **(levels if space.scale.kinds else {}),
                 "similarity": similarity,
+                "plain_similarity": space.scale.rescale(pairs.cosine),
                 "mean_similarity": mean,
                 "fit": mean / np.maximum(cohesion[b], 0.1),
                 "best_pair": np.maximum(best, mean),
                 "best_member": pairs.most(members),
-                "worst_member": pairs.least(members),
                 "best_member_b": members_b,
                 "neighbour_share": pairs.mean(ratio((vote * hit).sum(1), vote.sum(1))),
                 "lead": pairs.lead(similarity),
                 "lead_over_people": pairs.lead(similarity, established),
                 "best_pair_lead": pairs.lead(np.maximum(best, mean)),
                 "rival_kinship": np.where(rival < 0, np.nan, kinship),
-                "rival_size": np.where(rival < 0, 0, clusters.weight[b[rival]]),
                 "crowding": crowding[a],
                 "crowding_b": crowding[b],
                 "size_a": clusters.weight[a],
@@ -136,12 +130,10 @@ class Face(Cue):
                 "usual_cohesion": np.full(len(a), usual),
                 "kinship": mean / np.sqrt(np.maximum(cohesion[a], 0.1) * np.maximum(cohesion[b], 0.1)),
                 "strangers": np.full(len(a), float(space.norms.strangers)),
+                "matched": np.full(len(a), space.norms.matched),
                 "standout": similarity - crowding[a],
-                **{
-                    f"{name}_{side}": v[i]
-                    for name, v in qualities.items()
-                    for side, i in (("a", a), ("b", b))
-                },
+                **{f"{name}_a": values[a] for name, values in qualities.items()},
+                **{f"{name}_b": qualities[name][b] for name in ("length", "score")},
             }
 
         return measure

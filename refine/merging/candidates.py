@@ -17,9 +17,11 @@ LINKED = 6
 KEPT = 5
 FLOOR, BEHIND = 0.12, 0.35
 """No candidate is looked at whose merit is under the floor, or this far behind the best one's."""
+GOOD_ENOUGH = 0.75
+"""A better best one hides no more candidates than this one would, since a constraint may yet rule it out."""
 VOTE_MERIT = 0.8
 """What the bootstrap's whole vote adds to a similarity, so that context can carry a turned head."""
-WIDE_KEPT, WIDE_LARGEST = 10, 12
+WIDE_KEPT, WIDE_LARGEST = 30, 12
 """A wide search keeps this many with no floor, and also tries this many of the largest clusters."""
 
 
@@ -66,5 +68,5 @@ def candidates(
     keep = keep[np.argsort(4 * a[keep] - merit[keep])]
     rank = places_in_runs(a[keep])
     best = merit[keep[np.arange(len(keep)) - rank]]
-    keep = keep[(rank < kept) & (merit[keep] > best - behind)]
+    keep = keep[(rank < kept) & (merit[keep] > best.clip(max=GOOD_ENOUGH) - behind)]
     return Pairs(clusters, a[keep], b[keep], cosine[keep])

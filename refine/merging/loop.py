@@ -1,12 +1,11 @@
 """The merge loop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, Mask, chance, run_starts, with_singletons
+from refine.arrays import Floats, Ints, Mask, chance, run_starts
 from refine.classifier.inputs import Evidence
 from refine.classifier.odds import Classifier
 from refine.context.clusters import Clusters
@@ -18,33 +17,28 @@ from refine.similarity.exact import in_parallel
 
 Kept = TypeVar("Kept")
 
-SURE_BARS, FALLING_BARS = (3.5, 3.0), (3.0, 2.0, 1.0)
-"""Log-odds that a merge needs, round by round: before the nearest clusters are searched for again, and after."""
+PASSES = ((3.5, 3.0), (2.5, 2.0, 1.0, -np.inf), (-np.inf,))
+"""Each pass looks at every cluster, then merges in rounds that need these log-odds, besides `needed_odds`."""
 HOPELESS = -3.5
-"""A cluster whose best merge has lower log-odds rests until everything is looked at again."""
-STAKE = 0.4
+"""A cluster whose best merge has lower log-odds rests until the next pass."""
+STAKE = 0.25
 """A merge needs this much more log-odds for each doubling of its smaller side, since more would be spoilt."""
-MOST_ROUNDS = 12
+BLIND = 1.0
+"""And this much more if nothing shows the faces' quality, since a model may find all poor faces alike."""
+MOST_ROUNDS = 6
 BATCH = 3000
 """Clusters that are judged at once, on one thread."""
-DOUBTFUL = 0.98
 BASE_CONFIDENCE = 0.998
 """The share of faces that tight DBSCAN puts with the right person."""
-
-
-@dataclass(frozen=True)
-class Choices:
-    """Each judged cluster's best partner."""
-
-    a: Ints
-    b: Ints
-    odds: Floats
 
 
 def needed_odds(clusters: Clusters, a: Ints, b: Ints) -> Floats:
     """The log-odds at which clusters `a[k]` and `b[k]` merge."""
     smaller = np.minimum(clusters.weight[a], clusters.weight[b]).clip(1, 32)
-    return np.asarray(np.log(clusters.album.settings.wrong_merge_cost) + STAKE * np.log2(smaller))
+    album = clusters.album
+    return np.asarray(
+        np.log(album.settings.wrong_merge_cost) + STAKE * np.log2(smaller) + BLIND * album.space.blind
+    )
 
 
 class MergeLoop:
@@ -60,64 +54,48 @@ class MergeLoop:
         self.evidence_from, self.classifier, self.closed = evidence_from, classifier, closed
         self.fixed = closed if fixed is None else fixed | closed
         self.clusters = Clusters(evidence_from.album, label)
-        self.loose = (self.clusters.size[label] == 1) & ~self.fixed
-        self.merge_at = float(np.log(evidence_from.album.settings.wrong_merge_cost))
         self.confidence = np.full(len(label), BASE_CONFIDENCE)
-        self.hopeful = np.ones(len(label), bool)
+        self.partner = np.arange(len(label))
+        """For each face, a face of the cluster that its own would best join."""
+        self.odds = np.full(len(label), np.nan)
+        """The log-odds of that merge; NaN where it has to be judged again."""
         self._made: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
-        self.look_again()
+        self.similar = np.empty((len(label), 0), np.int32)
+        self._looked_at: Clusters | None = None
 
     def run(self) -> None:
-        """Merge the surest pairs, lower the bar, and take a second look."""
-        for bar in SURE_BARS:
-            self.merge_round(bar)
-        self.look_again()
-        for bar in (*FALLING_BARS, self.merge_at):
-            self.merge_round(bar)
-        self.release_doubtful()
-        self.look_again()
-        self.settle()
-
-    def settle(self) -> None:
-        """Merge, surest first, until nothing merges."""
-        for bar in FALLING_BARS[1:]:
-            self.merge_round(bar)
-        for _ in range(MOST_ROUNDS):
-            everyone = self.hopeful.all()
-            if not self.merge_round(self.merge_at):
-                if everyone:
+        """Merges, surest first, until nothing merges."""
+        for bars in PASSES:
+            self.look_again()
+            for bar in bars:
+                self.merge_round(bar)
+            for _ in range(MOST_ROUNDS):
+                if bars[-1] > -np.inf or not self.merge_round(bars[-1]):
                     break
-                self.look_again()
 
     def look_again(self) -> None:
-        self.similar = similar_clusters(self.clusters, np.flatnonzero(~self.clusters.holding(self.fixed)))
-        self.hopeful[:] = True
-        self._choices: Choices | None = None
-
-    def release_doubtful(self) -> None:
-        """Faces placed with doubt, or beside their own double, are judged again against fuller clusters."""
-        clusters, doubtful = self.clusters, self.confidence < DOUBTFUL
-        i, j = self.evidence_from.constraints.shared_photos(clusters.label).T
-        doubtful[np.where(clusters.typicality[i] < clusters.typicality[j], i, j)] = True
-        doubtful &= self.loose
-        self.clusters = Clusters(clusters.album, with_singletons(np.where(doubtful, -1, clusters.label)))
-        self.confidence[doubtful] = BASE_CONFIDENCE
-        made = self.merges
-        kept = ~doubtful[made.a] & ~doubtful[made.b]
-        self._made = [(made.a[kept], made.b[kept], made.confidence[kept])]
+        """If anything has merged, finds each cluster's nearest clusters again and has all judged anew."""
+        if self._looked_at is not self.clusters:
+            self._looked_at, movable = self.clusters, ~self.clusters.holding(self.fixed)
+            self.similar = similar_clusters(self.clusters, np.flatnonzero(movable))
+            self.odds[:] = np.nan
 
     def merge_round(self, bar: float) -> bool:
-        # After a round that merged nothing, the evidence is the same.
-        clusters, best = self.clusters, self._choices or self._choose()
-        self._choices = best
-        self.hopeful = np.isin(clusters.label, best.a[best.odds > HOPELESS])
-        sure = best.odds >= np.maximum(bar, needed_odds(clusters, best.a, best.b))
-        a, b, odds = best.a[sure], best.b[sure], best.odds[sure]
+        """Makes every merge that has `bar` log-odds and what its size needs; False if there is none."""
+        self._choose()
+        clusters, label = self.clusters, self.clusters.label
+        face = clusters.order[clusters.start]
+        a, b, odds = np.arange(clusters.count), label[self.partner[face]], self.odds[face]
+        sure = odds >= np.maximum(bar, needed_odds(clusters, a, b))
+        a, b, odds = a[sure], b[sure], odds[sure]
         if not len(a):
             return False
-        label, made = join(clusters, a, b, odds, self.evidence_from.constraints)
+        merged, made = join(clusters, a, b, odds, self.evidence_from.constraints)
         self._record(a[made], b[made], chance(odds[made]))
-        self.clusters, self._choices = Clusters(clusters.album, label), None
+        self.clusters = Clusters(clusters.album, merged)
+        # The evidence on a pair is gathered again only if one of its sides has changed.
+        changed = np.isin(label, np.append(a, b))
+        self.odds[changed | (changed[self.partner] & (self.odds > HOPELESS))] = np.nan
         return True
 
     def judged(
@@ -147,12 +125,17 @@ class MergeLoop:
         a, b, confidence = (np.concatenate(column) for column in zip(*self._made, strict=True))
         return Merges(a, b, confidence)
 
-    def _choose(self) -> Choices:
-        found: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
-        found += self.judged(self.hopeful, lambda evidence, odds: (evidence.pairs.a, evidence.pairs.b, odds))
-        a, b, odds = (np.concatenate(column) for column in zip(*found, strict=True))
-        best = np.lexsort((-odds, a))[run_starts(a)]
-        return Choices(a[best], b[best], odds[best])
+    def _choose(self) -> None:
+        """Finds the best partner of each cluster that has to be judged again."""
+        clusters, stale = self.clusters, np.isnan(self.odds)
+        partner, best = np.arange(clusters.count), np.full(clusters.count, -np.inf)
+        for a, b, odds in self.judged(
+            stale, lambda evidence, odds: (evidence.pairs.a, evidence.pairs.b, odds)
+        ):
+            first = np.lexsort((-odds, a))[run_starts(a)]
+            partner[a[first]], best[a[first]] = b[first], odds[first]
+        self.partner[stale] = clusters.order[clusters.start[partner[clusters.label[stale]]]]
+        self.odds[stale] = best[clusters.label[stale]]
 
     def _record(self, a: Ints, b: Ints, confidence: Floats) -> None:
         clusters = self.clusters

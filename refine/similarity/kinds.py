@@ -1,7 +1,7 @@
 """What is known of one face model beforehand: how alike strangers of each kind score.
 
-A model finds any two children alike, and any two blurred faces, or two in sunglasses. No album can show this by
-itself: portraits of twenty children look like twenty photos of one adult.
+A model finds any two children alike, and any two blurred faces, or two in sunglasses. No album can show this
+by itself: portraits of twenty children look like twenty photos of one adult.
 """
 
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class FaceKinds:
         return unit_rows((unit - self.centre) @ self.mixing)
 
     def traits(self, unit: Floats) -> Floats:
-        """(n, traits). The product of two rows is the cosine to expect of strangers who look like those two."""
+        """(n, traits). The product of two rows is the cosine to expect of strangers of those two kinds."""
         return np.asarray(np.maximum(unit @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output)
 
 

@@ -40,6 +40,8 @@ class Norms(NamedTuple):
     """The direction of the detector's least sure faces; zeros if unknown."""
     strangers: int
     """Good faces with no close match. The more there are, the less a resemblance means."""
+    matched: float
+    """The share of good faces that have one. It is low in a set of portraits of different people."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,11 @@ class Space:
         """Faces that pass the quality gate."""
         return passes_gate(self.length, self.score)
 
+    @cached_property
+    def blind(self) -> bool:
+        """Whether nothing shows a face's quality: no known model, no detector score, no telling length."""
+        return self.scale.kinds is None and bool(np.isnan(self.length).all() and np.isnan(self.score).all())
+
     def between(self, i: Ints, j: Ints) -> Floats:
         """The similarity of faces `i[k]` and `j[k]`: about 0 for strangers of their kind, 1 for a copy."""
         return self.scale.rescale(dots(self.unit, i, self.unit, j), dots(self.traits, i, self.traits, j))
@@ -96,6 +103,8 @@ def build_space(faces: Faces, kinds: FaceKinds | None = None) -> Space:
     length, score = good_length(faces, best_match), good_score(faces)
     scores = relative_score(faces, score)
     usable = passes_gate(relative_length(faces, length), scores)
+    shots = 1 / (1 + copy.sum(axis=1))
+    strangers = float(shots[usable & (best_match < UNMATCHED)].sum())
     norms = Norms(
         good_length=length,
         good_score=score,
@@ -103,6 +112,7 @@ def build_space(faces: Faces, kinds: FaceKinds | None = None) -> Space:
         blandness_spread=float(bland.std()),
         width=float(np.median(widths)) if len(widths) else 0.0,
         junk=junk_direction(unit, scores).tolist(),
-        strangers=round(float((1 / (1 + copy.sum(axis=1)))[usable & (best_match < UNMATCHED)].sum())),
+        strangers=round(strangers),
+        matched=1 - (strangers + 1) / (float(shots[usable].sum()) + 2),
     )
     return Space(faces, unit, traits, neighbours, similarity, scale, norms)

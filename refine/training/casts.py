@@ -9,7 +9,7 @@ from scipy.linalg import block_diag
 
 from refine.arrays import Ints, lengths, places_in_runs, ranks, unit_rows, with_singletons
 from refine.faces import Faces
-from refine.metrics import LONE
+from refine.metrics import LONE, UNSCORED
 from refine.training.looks import with_directions
 
 Labelled = tuple[Faces, Ints]
@@ -53,14 +53,13 @@ def with_bursts(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled
     return with_directions(faces, unit + jitter * (take > 0)[:, None]), truth
 
 
-def portraits(albums: Sequence[Labelled], rng: np.random.Generator) -> Labelled:
-    """Clear faces of a few people or of thousands, most of them seen once, with no context."""
-    wanted, tail, found = np.exp(rng.uniform(np.log(10), np.log(5000))), rng.uniform(1.7, 4), []
-    count = 0
+def portraits(albums: Sequence[Labelled], wanted: float, rng: np.random.Generator) -> Labelled:
+    """About `wanted` faces, of people who are mostly seen once, with no context."""
+    tail, poorest, found, count = rng.uniform(1.7, 4), rng.choice([0, 0.2]), [], 0
     for number in rng.permutation(len(albums)):
         faces, truth = albums[number]
         length, person = lengths(faces.embedding), with_singletons(truth)
-        rows = rng.permutation(np.flatnonzero((truth >= 0) & (length >= np.quantile(length, 0.2))))
+        rows = rng.permutation(np.flatnonzero((truth >= 0) & (length >= np.quantile(length, poorest))))
         rows = rows[np.argsort(person[rows], kind="stable")]
         rows = rows[places_in_runs(person[rows]) < rng.zipf(tail, len(person))[person[rows]]]
         score = np.full(len(faces), np.nan) if faces.score is None else faces.score
@@ -69,6 +68,29 @@ def portraits(albums: Sequence[Labelled], rng: np.random.Generator) -> Labelled:
             break
     embedding, score, truth = (np.concatenate(column) for column in zip(*found, strict=True))
     return Faces(embedding=embedding, photo=np.arange(count), score=score), with_singletons(truth)
+
+
+def mostly_strangers(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """Most people, or all, keep only a face or two."""
+    person, rows = with_singletons(truth), rng.permutation(len(truth))
+    rows = rows[np.argsort(person[rows], kind="stable")]
+    rows = rows[
+        (places_in_runs(person[rows]) < rng.zipf(rng.uniform(1.5, 5), len(rows))[person[rows]])
+        & (truth[rows] != UNSCORED)
+    ]
+    return (faces.take(rows), truth[rows]) if len(rows) else (faces, truth)
+
+
+def of_one_kind(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
+    """Some dozens of faces of one broad look, such as a class of children, and a few dozen others at most."""
+    unit = unit_rows(faces.embedding)
+    look = unit[np.argsort(-unit @ unit[rng.integers(len(unit))])[10:50]].sum(axis=0)
+    rows = np.argsort(-unit @ look)[: rng.integers(100, 400)]
+    rows = np.r_[
+        rng.permutation(rows)[: rng.integers(12, 80)],
+        rng.integers(len(unit), size=max(rng.integers(-40, 40), 0)),
+    ]
+    return faces.take(np.unique(rows)), truth[np.unique(rows)]
 
 
 def archive(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:

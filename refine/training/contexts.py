@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from refine.arrays import Ints, unit_rows, with_singletons
+from refine.arrays import Floats, Ints, unit_rows, with_singletons
 from refine.faces import Faces
 
 
@@ -43,6 +43,24 @@ def dressed_alike(faces: Faces, rng: np.random.Generator) -> Faces:
     usual = worn[np.unique(spell, return_index=True)[1]][spell]
     own, common = rng.uniform(0, 0.5), rng.uniform(0, 1)
     return replace(faces, clothing=own * faces.clothing + (1 - own) * (common * usual + (1 - common) * worn))
+
+
+def in_a_queue(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
+    """One person after another before one backdrop, as at a door or a school photographer's."""
+    count, person = len(faces), with_singletons(truth)
+    turn = rng.random(count)[person] + (rng.random(count) < rng.random()) * rng.random(count)
+    taken_at = np.empty(count)
+    taken_at[np.argsort(turn)] = np.cumsum(rng.exponential(np.exp(rng.uniform(0, 5)), count))
+    box = np.array([300, 200, 100, 120]) + rng.normal(0, rng.uniform(2, 20), (count, 4))
+    worth = rng.uniform(0.2, 1.2)
+
+    def look(size: int) -> Floats:
+        own, noise = rng.normal(size=(2, count, size)).astype(np.float32)
+        return np.asarray(worth * own[person] + noise) @ rng.normal(size=(size, size)).astype(np.float32)
+
+    seen: dict[str, Any] = {"clothing": look(12), "attributes": look(16), "appearance": look(64)}
+    seen["scene"] = rng.normal(size=(count, 8)).astype(np.float32)
+    return replace(faces, taken_at=taken_at, box=box, **seen)
 
 
 def at_another_pace(faces: Faces, rng: np.random.Generator) -> Faces:

@@ -4,27 +4,34 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refine.arrays import chance, lengths, unit_rows, with_singletons
+from refine.arrays import chance, lengths, sum_by, unit_rows, with_singletons
 from refine.metrics import UNSCORED
 from refine.similarity.kinds import HIGHEST_LEVEL, FaceKinds
 from refine.training.adam import Adam
 from refine.training.casts import Labelled
 
-WIDTH, TRAITS = 48, 8
+WIDTH, TRAITS = 64, 16
 STEPS, RATE = 1000, 2e-3
 BATCH, FROM_ONE = 400, 40
 """Faces in a step, and the most from one album."""
 ELSEWHERE = 0.4
 """The weight of a pair from two albums. Relatives, within one, are the harder strangers."""
-NOISE = 1.1
-"""The length of the noise on a unit embedding before its traits are read, so that they cannot name a person."""
-MIXING_DECAY, HIDDEN_DECAY, OUTPUT_DECAY = 0.03, 1e-5, 0.01
+MET_AGAIN = 0.55
+"""People of two albums whose mean faces have this cosine may be one, so their pairs teach nothing."""
+NOISE = 0.9
+"""The length of the noise added before a face's traits are read, so that they cannot name a person."""
+TAIL, TAIL_SHARE, SOFTNESS = 0.17, 0.03, 30
+"""The traits are fitted so that this share of strangers of every kind score above this similarity."""
+MIXING_DECAY, HIDDEN_DECAY, OUTPUT_DECAY = 0.05, 1e-5, 0.01
 
 
 def fit_kinds(albums: Sequence[Labelled], rng: np.random.Generator) -> FaceKinds:
-    """Minimises the logistic loss of "one person" on pairs of faces. No person may be in two albums."""
+    """Fits the mixing to tell people apart, and the traits to a high quantile of strangers' cosines."""
     units = [unit_rows(faces.embedding[truth != UNSCORED]) for faces, truth in albums]
     people = [with_singletons(truth[truth != UNSCORED]) for _, truth in albums]
+    centroids = [
+        unit_rows(sum_by(who, unit, who.max() + 1))[who] for unit, who in zip(units, people, strict=True)
+    ]
     everyone, dimensions = np.vstack(units), units[0].shape[1]
     mean, identity = everyone.mean(axis=0), np.eye(dimensions, dtype=np.float32)
     centre, mixing = 0.5 * mean, identity.copy()
@@ -42,6 +49,8 @@ def fit_kinds(albums: Sequence[Labelled], rng: np.random.Generator) -> FaceKinds
         person = np.concatenate([people[album][rows] * len(units) + album for album, rows in picks])[:BATCH]
         within = person[:, None] % len(units) == person % len(units)
         weight = np.where(within, np.float32(1), np.float32(ELSEWHERE)) / np.float32(within.sum())
+        usual = np.vstack([centroids[album][rows] for album, rows in picks])[:BATCH]
+        weight *= within | (usual @ usual.T < MET_AGAIN)
         np.fill_diagonal(weight, 0)
 
         mixed = (unit - centre) @ mixing
@@ -51,10 +60,14 @@ def fit_kinds(albums: Sequence[Labelled], rng: np.random.Generator) -> FaceKinds
         read = np.maximum(noisy @ hidden[:-1] + hidden[-1], 0)
         traits = read @ output
         rest = 1 - np.minimum(traits @ traits.T, HIGHEST_LEVEL)
-        distance = (1 - face @ face.T) / rest
-        error = 14 * weight * (chance(14 * (1 - distance - threshold)) - (person[:, None] == person))
+        cosine = face @ face.T
+        distance = (1 - cosine) / rest
+        same = person[:, None] == person
+        error = 14 * weight * (chance(14 * (cosine - threshold)) - same)
+        too_alike = 14 * weight * ~same * (chance(SOFTNESS * (1 - distance - TAIL)) - TAIL_SHARE)
 
-        by_face, by_traits = 2 * (error / rest) @ face, -2 * (error * distance / rest) @ traits
+        by_face = 2 * error @ face
+        by_traits = -2 * (too_alike * distance / rest) @ traits
         by_mixed = (by_face - face * (by_face * face).sum(axis=1, keepdims=True)) / length
         by_read = (by_traits @ output.T) * (read > 0)
         optimiser.step(

@@ -50,11 +50,16 @@ def lessons(album: Labelled, variants: float, rng: np.random.Generator) -> Itera
 def portrait_lessons(albums: Sequence[Labelled], count: int, rng: np.random.Generator) -> Iterator[Lesson]:
     """Sets of portraits drawn from all of `albums`, which share a face model."""
     for _ in range(count):
-        faces, truth = casts.portraits(albums, rng)
-        if len(faces) > 10 and rng.random() < 0.5:
-            faces = looks.sharper(faces, truth, rng, 0.5)
-        if len(faces) > 10 and rng.random() < 0.35:
+        if rng.random() < 0.5:
+            faces, truth = casts.of_one_kind(*casts.portraits(albums, 2000, rng), rng)
+        else:
+            faces, truth = casts.portraits(albums, np.exp(rng.uniform(np.log(10), np.log(5000))), rng)
+            if len(faces) > 10 and rng.random() < 0.5:
+                faces = looks.sharper(faces, truth, rng, 0.5)
+        if len(faces) > 10 and rng.random() < 0.2:
             faces = _one_of({looks.other_model: 0.5, looks.unknown_model: 0.5}, rng)(faces, truth, rng)
+        if len(faces) < 400 and rng.random() < 0.35:
+            faces = contexts.in_a_queue(faces, truth, rng)
         yield Lesson(contexts.with_fewer_columns(faces, rng) if rng.random() < 0.3 else faces, truth)
 
 
@@ -66,9 +71,11 @@ def _variant(faces: Faces, truth: Ints, rng: np.random.Generator) -> Lesson:
 
     if sometimes(0.07) and truth.max() >= 0:
         faces, truth = casts.few_people(faces, truth, rng)
+    elif sometimes(0.08):
+        faces, truth = casts.mostly_strangers(faces, truth, rng)
     else:
         faces, truth = casts.subset(faces, truth, rng, int(rng.integers(*_one_of(SIZES, rng))))
-    if 150 < len(faces) < 900 and sometimes(0.015):
+    if 150 < len(faces) < 900 and sometimes(0.03):
         faces, truth = casts.archive(faces, truth, rng)
     elif len(faces) < 400 and sometimes(0.08):
         faces, truth = casts.with_bursts(faces, truth, rng)

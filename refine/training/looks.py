@@ -40,12 +40,13 @@ def collapsing_model(faces: Faces, truth: Ints, rng: np.random.Generator) -> Fac
     for values in (faces.score, None if faces.box is None else np.log1p(np.abs(faces.box[:, 2]))):
         if values is not None:
             signs += rng.uniform(0, 1) * _standard(values)
-    lost = expit((np.quantile(signs, rng.uniform(0.05, 0.35)) - signs) / signs.std() * rng.uniform(2, 5))[
+    signs -= rng.uniform(0, 2.5) * (truth < 0)
+    lost = expit((np.quantile(signs, rng.uniform(0.05, 0.45)) - signs) / signs.std() * rng.uniform(2, 5))[
         :, None
     ]
     rank = rng.integers(6, 30)
     blur = unit_rows(rng.normal(size=(count, rank)) @ rng.normal(size=(rank, seen)))
-    junk = unit_rows(rng.uniform(0.4, 1.2) * unit_rows(rng.normal(size=(1, seen))) + blur)
+    junk = unit_rows(rng.uniform(0.4, 1.6) * unit_rows(rng.normal(size=(1, seen))) + blur)
     embedding = unit_rows(
         np.sqrt(1 - lost) * unit_rows(unit @ mixing) + rng.uniform(0.7, 1.3) * np.sqrt(lost) * junk
     )
@@ -115,7 +116,7 @@ def with_directions(faces: Faces, vectors: Floats) -> Faces:
 
 
 def _perhaps(score: Floats | None, rng: np.random.Generator) -> Floats | None:
-    return score if rng.random() < 0.6 else None
+    return score if rng.random() < 0.45 else None
 
 
 def _standard(values: Floats) -> Floats:

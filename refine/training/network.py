@@ -16,10 +16,21 @@ DECAY = 7e-4
 """Strong, since a few thousand real faces lie behind all the examples; weaker does worse on unseen albums."""
 NOISE, SHARP_NOISE = 0.45, 0.1
 """Added to each input, in its standard deviations, so that no small coincidence of one album is learnt."""
-SHARP = ("similarity", "mean_similarity", "best_pair", "lead", "size_a", "size_b", "strangers", "crowding")
+SHARP = (
+    "similarity",
+    "plain_similarity",
+    "mean_similarity",
+    "best_pair",
+    "lead",
+    "size_a",
+    "size_b",
+    "strangers",
+    "matched",
+    "crowding",
+)
 """The inputs that get less, since their exact values mean the same in every album."""
 ADAPTING_STEPS, ADAPTING_RATE, ADAPTING_PULL = 600, 1e-3, 5e-3
-"""An adapted network is pulled towards the one that it started from, so that little data changes it little."""
+"""An adapted network is pulled towards where it started, so that little data changes it little."""
 
 
 def fit_network(examples: Examples, members: int, rng: np.random.Generator) -> Network:

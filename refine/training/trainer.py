@@ -22,14 +22,14 @@ VARIANTS, ADAPTING_VARIANTS = 14, 12
 """The simulated variants of each album."""
 RICH = 2.5
 """An album with an appearance column gets this many times as many: it is rare, and it is what scans give."""
-PORTRAIT_SETS = 24
+PORTRAIT_SETS = 80
 FEWEST_PEOPLE = 300
 """It takes this many people of several faces each to learn anything of a face model's kinds."""
 FEWEST_PAIRS = 20
 
 
 def train_prior(albums: Sequence[Labelled], start: Prior | None = None, seed: int = 0) -> Prior:
-    """A prior for albums like these, each of which is faces and their true people, as `truth_codes` gives them.
+    """A prior for albums like these. Each is faces and their true people, as `truth_codes` gives them.
 
     With `start`, that prior is adapted, which needs far less data than starting from nothing.
     """
@@ -65,9 +65,9 @@ def gather_examples(
 ) -> Examples:
     """The pairs that the merge loop meets in the albums and in variants of them, with their true answers.
 
-    `kinds` should come from other albums, as they will in use. `guide` steers the loop. Without one, the fixed
-    rule steers a first, smaller run, and what that taught steers the second, so that the examples are of states
-    that a trained loop reaches.
+    `kinds` should come from other albums, as they will in use. `guide` steers the loop. Without one, the
+    fixed rule steers a first, smaller run, and what that taught steers the second, so that the examples are
+    of states that a trained loop reaches.
     """
     if guide is not None:
         return _collect(albums, kinds, guide, ADAPTING_VARIANTS, 2, rng)

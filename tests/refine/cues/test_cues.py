@@ -30,6 +30,17 @@ def test_utc_offsets_put_two_zones_on_one_clock(embed):
     assert np.ptp(common_time(faces, np.arange(2))) == 0
 
 
+def test_a_time_in_utc_lends_no_zone(embed):
+    faces = Faces(
+        embedding=embed(range(4)),
+        taken_at=np.array([3, 11, 12, 12.1]) * HOUR,
+        utc_offset=np.array([0, np.nan, np.nan, 540]),
+        in_utc=np.array([True, False, False, False]),
+        camera=np.array([0, 1, 1, 2]),
+    )
+    assert (common_time(faces, np.arange(4)) / HOUR).tolist() == pytest.approx([3, 2, 3, 3.1])
+
+
 def test_scenes_end_with_a_pause_or_a_move(embed):
     time = np.array([0, 600, 1200, 5 * HOUR, 5 * DAY], float)
     faces = Faces(embedding=embed(range(5)), latitude=np.array([10, 10, 11, 11, 11.0]), longitude=np.zeros(5))
@@ -88,20 +99,29 @@ def test_clothing_is_discounted_where_people_dress_alike(embed, examine):
         examine(replace(faces, clothing=worn), range(60), 0, [1])[0] for worn in (varied, uniforms)
     )
     assert rare["clothes"] == pytest.approx(common["clothes"])
-    assert rare["clothes_rarity"] > 1 > common["clothes_rarity"]
     assert rare["dress_code"] < 0.5 < common["dress_code"]
 
 
-def test_attribute_weights_are_learnt_for_each_cluster(embed, examine):
-    # Both people average 0, but only the first always has that value.
-    rng, people = np.random.default_rng(0), np.repeat([0, 1, 2, 3, 4], [1, 40, 40, 40, 40])
-    values = np.r_[
-        1.5, rng.normal(0, 0.05, 40), rng.normal(0, 1.5, 40), rng.normal(3, 0.3, 40), rng.normal(-3, 0.3, 40)
-    ]
-    found, _ = examine(
-        Faces(embedding=embed(people), attributes=values[:, None].astype(np.float32)), people, 0, [1, 41]
+def test_the_album_shows_which_attributes_tell_people_apart(embed, examine):
+    # The first attribute is steady within a person. The other two are the light of the moment.
+    rng, people = np.random.default_rng(0), np.repeat([0, 1, 2, 3, 4], [1, 1, 1, 60, 60])
+    values = np.column_stack(
+        [np.where(people == 3, 1, -1) + rng.normal(0, 0.05, 123), rng.normal(size=(123, 2))]
     )
-    assert found["traits"][0] < 0 < found["traits"][1]
+    values[:3] = [[1, 1, 1], [1, -0.3, -0.3], [-0.3, 1, 1]]
+    found, _ = examine(
+        Faces(embedding=embed(people), attributes=values.astype(np.float32)), people, 0, [1, 2]
+    )
+    assert found["attributes"][0] < found["attributes"][1]
+    assert found["fitted_attributes"][0] > found["fitted_attributes"][1]
+
+
+def test_the_upper_body_counts_only_within_a_time_slot_and_the_head_always(embed, examine):
+    appearance = np.array([[*RED, *RED], [*RED, *RED], [*BLUE, *BLUE], [*RED, *RED]])
+    faces = Faces(embedding=embed(range(4)), taken_at=np.array([0, 60, 120, 3 * DAY]), appearance=appearance)
+    found, _ = examine(faces, range(4), 0, [1, 2, 3])
+    assert found["head"].tolist() == pytest.approx([1, -1, 1])
+    assert found["torso_today"].tolist() == pytest.approx([1, -1, np.nan], nan_ok=True)
 
 
 def test_age_compares_with_faces_of_the_same_years(embed, examine):
