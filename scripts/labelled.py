@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from facekin.features.measure import Measurer
+from facekin.features.models.dinov2 import Describer
 from facekin.features.models.face_model import FaceModel
+from facekin.features.models.files import appearance_weights
 from facekin.pipeline.evaluation.dataset import Dataset
 from facekin.pipeline.evaluation.folder import read_folder
 from facekin.pipeline.library import Library
@@ -97,10 +99,8 @@ def labelled(name: str) -> Dataset:
 def _degraded_table(name: str) -> Path:
     film, path = name.removesuffix(DEGRADED), BUILD / f"{name}.parquet"
     if not path.exists():
-        table, measurer = (
-            pd.read_parquet(data_path("tables", f"{film}.parquet")),
-            Measurer(FaceModel(folder=fetch())),
-        )
+        table = pd.read_parquet(data_path("tables", f"{film}.parquet"))
+        networks = Measurer(FaceModel(folder=fetch())), Describer(appearance_weights(fetch()))
         BUILD.mkdir(exist_ok=True)
-        degraded(table, data_path("films", film), measurer).to_parquet(path)
+        degraded(table, data_path("films", film), *networks).to_parquet(path, index=False)
     return path

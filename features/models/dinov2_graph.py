@@ -25,7 +25,7 @@ def build_graph(
     Each output is (1, 1 + patches, `WIDTH`), normalised, with the class token first. `quantised` multiplies
     in 8 bits, which takes little more than half the time.
     """
-    graph = _Graph(safe_open(weights, "numpy").get_tensor, quantised)  # type: ignore[no-untyped-call]
+    graph = _Graph(safe_open(weights, "numpy").get_tensor, quantised)
     tokens, outputs = graph.embed("image", size), []
     for number in range(max(layers)):
         tokens = graph.block(tokens, f"encoder.layer.{number}")

@@ -4,9 +4,9 @@ import numpy as np
 
 from refine.arrays import Ints, by_size, components
 from refine.settings import Settings
-from refine.similarity.space import Space
+from refine.similarity.space import SURE_MATCH, Space
 
-TIGHT = 0.65
+TIGHT = SURE_MATCH
 """Strangers stay far below this, but brothers and sisters often reach 0.6."""
 LARGE, TIGHTER = 200, 0.7
 """One false link joins two people, and many faces give it many chances, so large clusters need more."""

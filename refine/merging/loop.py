@@ -17,14 +17,17 @@ from refine.similarity.exact import in_parallel
 
 Kept = TypeVar("Kept")
 
-PASSES = ((3.5, 3.0), (2.5, 2.0, 1.0, -np.inf), (-np.inf,))
-"""Each pass looks at every cluster, then merges in rounds that need these log-odds, besides `needed_odds`."""
+SURE_BARS, FALLING_BARS = (3.5, 3.0), (2.5, 2.0, 1.0)
+"""The log-odds that a merge needs, round by round, besides `needed_odds`."""
+WIDE_BELOW = 2000
+"""In an album of fewer faces, the last pass can afford many more candidates."""
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until the next pass."""
 STAKE = 0.25
 """A merge needs this much more log-odds for each doubling of its smaller side, since more would be spoilt."""
-BLIND = 1.0
-"""And this much more if nothing shows the faces' quality, since a model may find all poor faces alike."""
+BLIND, HUB = 0.9, 4.5
+"""If nothing shows the faces' quality, every merge needs `BLIND` more, and up to `HUB` more again between
+clusters that resemble too many faces, since a model may find all poor faces alike."""
 MOST_ROUNDS = 6
 BATCH = 3000
 """Clusters that are judged at once, on one thread."""
@@ -35,10 +38,11 @@ BASE_CONFIDENCE = 0.998
 def needed_odds(clusters: Clusters, a: Ints, b: Ints) -> Floats:
     """The log-odds at which clusters `a[k]` and `b[k]` merge."""
     smaller = np.minimum(clusters.weight[a], clusters.weight[b]).clip(1, 32)
-    album = clusters.album
-    return np.asarray(
-        np.log(album.settings.wrong_merge_cost) + STAKE * np.log2(smaller) + BLIND * album.space.blind
-    )
+    needed = np.log(clusters.album.settings.wrong_merge_cost) + STAKE * np.log2(smaller)
+    if (hubness := clusters.album.space.hubness) is not None:
+        doubt = (clusters.mean(hubness) + 0.3).clip(0, 1)
+        needed += BLIND + HUB * np.minimum(doubt[a], doubt[b])
+    return np.asarray(needed)
 
 
 class MergeLoop:
@@ -62,21 +66,29 @@ class MergeLoop:
         self._made: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
         self.similar = np.empty((len(label), 0), np.int32)
         self._looked_at: Clusters | None = None
+        self._wide = False
 
     def run(self) -> None:
         """Merges, surest first, until nothing merges."""
-        for bars in PASSES:
-            self.look_again()
-            for bar in bars:
-                self.merge_round(bar)
-            for _ in range(MOST_ROUNDS):
-                if bars[-1] > -np.inf or not self.merge_round(bars[-1]):
-                    break
+        self.look_again()
+        for bar in SURE_BARS:
+            self.merge_round(bar)
+        self.look_again()
+        for bar in FALLING_BARS:
+            self.merge_round(bar)
+        self.finish()
+        self.look_again(wide=len(self.closed) < WIDE_BELOW)
+        self.finish()
 
-    def look_again(self) -> None:
-        """If anything has merged, finds each cluster's nearest clusters again and has all judged anew."""
-        if self._looked_at is not self.clusters:
-            self._looked_at, movable = self.clusters, ~self.clusters.holding(self.fixed)
+    def finish(self) -> None:
+        for _ in range(MOST_ROUNDS):
+            if not self.merge_round(-np.inf):
+                break
+
+    def look_again(self, *, wide: bool = False) -> None:
+        """Finds each cluster's nearest clusters again, and has all judged anew, unless nothing has changed."""
+        if self._looked_at is not self.clusters or wide != self._wide:
+            self._looked_at, self._wide, movable = self.clusters, wide, ~self.clusters.holding(self.fixed)
             self.similar = similar_clusters(self.clusters, np.flatnonzero(movable))
             self.odds[:] = np.nan
 
@@ -129,9 +141,8 @@ class MergeLoop:
         """Finds the best partner of each cluster that has to be judged again."""
         clusters, stale = self.clusters, np.isnan(self.odds)
         partner, best = np.arange(clusters.count), np.full(clusters.count, -np.inf)
-        for a, b, odds in self.judged(
-            stale, lambda evidence, odds: (evidence.pairs.a, evidence.pairs.b, odds)
-        ):
+        found = self.judged(stale, lambda each, odds: (each.pairs.a, each.pairs.b, odds), wide=self._wide)
+        for a, b, odds in found:
             first = np.lexsort((-odds, a))[run_starts(a)]
             partner[a[first]], best[a[first]] = b[first], odds[first]
         self.partner[stale] = clusters.order[clusters.start[partner[clusters.label[stale]]]]

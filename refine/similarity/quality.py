@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refine.arrays import Floats, Mask, lengths
+from refine.arrays import Floats, Mask, lengths, unit_rows
 from refine.faces import Faces
 
 MIN_SCORE = -0.14
@@ -11,6 +11,7 @@ MIN_LENGTH = 0.6
 """Of a good face's embedding. Below these two, most detections are backs of heads, hands and patterns."""
 GOOD = 0.7
 """The quantile at which a face counts as good."""
+COHORT, COHORT_QUANTILE = 256, 0.8
 FEW, USUAL_SCORE = 10, 0.92
 """Fewer faces than this show no scale; their scores are taken to be on the default detector's."""
 
@@ -62,3 +63,15 @@ def junk_direction(unit: Floats, score: Floats) -> Floats:
     """The mean of the doubtful detections, shrunk if few. Some models put what they cannot read there."""
     doubtful = score < MIN_SCORE
     return np.asarray(unit[doubtful].sum(axis=0) / (doubtful.sum() + FEW))
+
+
+def hubness(faces: Faces, unmatched: Mask) -> Floats:
+    """How alike each face is to many of the `unmatched` ones, in standard deviations above the median face.
+
+    A face that a model cannot read resembles every other such face, so this is a guess at poor quality.
+    """
+    rows = np.flatnonzero(unmatched | (unmatched.sum() < FEW))
+    cohort = unit_rows(faces.embedding[rows[:: 1 + len(rows) // COHORT]])
+    blocks = np.array_split(faces.embedding, 1 + len(faces) // 4096)
+    alike = np.concatenate([np.quantile(unit_rows(block) @ cohort.T, COHORT_QUANTILE, axis=1) for block in blocks])
+    return np.asarray((alike - np.median(alike)) / (alike.std() + 1e-6))

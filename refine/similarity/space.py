@@ -14,6 +14,7 @@ from refine.similarity.quality import (
     blandness,
     good_length,
     good_score,
+    hubness,
     junk_direction,
     passes_gate,
     relative_length,
@@ -22,6 +23,7 @@ from refine.similarity.quality import (
 from refine.similarity.scale import Scale, fit_scale
 
 NEIGHBOURS = 24
+SURE_MATCH = 0.65
 COPY, UNMATCHED = 0.92, 0.5
 """Faces this alike are copies of one shot; a face whose best match is less alike than that has none."""
 
@@ -74,9 +76,11 @@ class Space:
         return passes_gate(self.length, self.score)
 
     @cached_property
-    def blind(self) -> bool:
-        """Whether nothing shows a face's quality: no known model, no detector score, no telling length."""
-        return self.scale.kinds is None and bool(np.isnan(self.length).all() and np.isnan(self.score).all())
+    def hubness(self) -> Floats | None:
+        """A guess at each face's poorness; None if a known model, a score or a length says it better."""
+        if self.scale.kinds is not None or np.isfinite(self.length).any() or np.isfinite(self.score).any():
+            return None
+        return hubness(self.faces, self.similarity.max(axis=1, initial=0) < SURE_MATCH)
 
     def between(self, i: Ints, j: Ints) -> Floats:
         """The similarity of faces `i[k]` and `j[k]`: about 0 for strangers of their kind, 1 for a copy."""

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 from scipy.linalg import block_diag
 
-from refine.arrays import Ints, lengths, places_in_runs, ranks, unit_rows, with_singletons
+from refine.arrays import Ints, lengths, places_in_runs, ranks, sum_by, unit_rows, with_singletons
 from refine.faces import Faces
 from refine.metrics import LONE, UNSCORED
 from refine.training.looks import with_directions
 
 Labelled = tuple[Faces, Ints]
+
+MET_AGAIN = 0.55
+"""People of two albums whose mean faces have this cosine may be one, so they are not taken for strangers."""
 
 
 def subset(faces: Faces, truth: Ints, rng: np.random.Generator, most: int) -> Labelled:
@@ -54,20 +57,28 @@ def with_bursts(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled
 
 
 def portraits(albums: Sequence[Labelled], wanted: float, rng: np.random.Generator) -> Labelled:
-    """About `wanted` faces, of people who are mostly seen once, with no context."""
-    tail, poorest, found, count = rng.uniform(1.7, 4), rng.choice([0, 0.2]), [], 0
+    """About `wanted` faces, of people who are mostly seen once, with no time or company."""
+    tail, poorest, found, people = rng.uniform(1.7, 4), rng.choice([0, 0.2]), [], []
+    met = albums[0][0].embedding[:0]
     for number in rng.permutation(len(albums)):
         faces, truth = albums[number]
         length, person = lengths(faces.embedding), with_singletons(truth)
-        rows = rng.permutation(np.flatnonzero((truth >= 0) & (length >= np.quantile(length, poorest))))
+        centroids = unit_rows(sum_by(person, unit_rows(faces.embedding), person.max() + 1))
+        new = ((centroids @ met.T).max(axis=1, initial=0) < MET_AGAIN)[person]
+        rows = rng.permutation(np.flatnonzero(new & (truth >= 0) & (length >= np.quantile(length, poorest))))
         rows = rows[np.argsort(person[rows], kind="stable")]
         rows = rows[places_in_runs(person[rows]) < rng.zipf(tail, len(person))[person[rows]]]
-        score = np.full(len(faces), np.nan) if faces.score is None else faces.score
-        found.append((faces.embedding[rows], score[rows], truth[rows] * len(albums) + number))
-        if (count := count + len(rows)) >= wanted:
+        met = np.vstack([met, centroids[np.unique(person[rows])]])
+        found.append(faces.take(rows))
+        people.append(truth[rows] * len(albums) + number)
+        if sum(map(len, found)) >= wanted:
             break
-    embedding, score, truth = (np.concatenate(column) for column in zip(*found, strict=True))
-    return Faces(embedding=embedding, photo=np.arange(count), score=score), with_singletons(truth)
+    columns: dict[str, Any] = {"photo": np.arange(sum(map(len, found)))}
+    for name in ("embedding", "score", "clothing", "attributes", "appearance"):
+        parts = [getattr(faces, name) for faces in found]
+        if all(part is not None and part.shape[1:] == parts[0].shape[1:] for part in parts):
+            columns[name] = np.concatenate(parts)
+    return Faces(**columns), with_singletons(np.concatenate(people))
 
 
 def mostly_strangers(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
@@ -83,6 +94,8 @@ def mostly_strangers(faces: Faces, truth: Ints, rng: np.random.Generator) -> Lab
 
 def of_one_kind(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled:
     """Some dozens of faces of one broad look, such as a class of children, and a few dozen others at most."""
+    if not len(faces):
+        return faces, truth
     unit = unit_rows(faces.embedding)
     look = unit[np.argsort(-unit @ unit[rng.integers(len(unit))])[10:50]].sum(axis=0)
     rows = np.argsort(-unit @ look)[: rng.integers(100, 400)]

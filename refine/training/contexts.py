@@ -59,6 +59,7 @@ def in_a_queue(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
         return np.asarray(worth * own[person] + noise) @ rng.normal(size=(size, size)).astype(np.float32)
 
     seen: dict[str, Any] = {"clothing": look(12), "attributes": look(16), "appearance": look(64)}
+    seen = {name: values for name, values in seen.items() if getattr(faces, name) is None}
     seen["scene"] = rng.normal(size=(count, 8)).astype(np.float32)
     return replace(faces, taken_at=taken_at, box=box, **seen)
 

@@ -19,7 +19,6 @@ REPEATS = 1.6
 """A pair that comes up round after round is kept about this many times."""
 EASY_SHARE = 0.05
 """The share that is kept of the pairs that are already judged well; they weigh more to make up for it."""
-WIDE_SHARE = 0.15
 FULL_SAY = 2000
 """An album of more faces than this is thinned, so that it does not outweigh the others."""
 
@@ -39,9 +38,7 @@ def examples_from(
 ) -> Examples:
     """`guide` steers the loop; without one, the fixed rule does."""
     recorder = _Recorder(guide, kinds, lesson.truth)
-    loop, _ = merged(lesson.faces, lesson.settings, Known(), lesson.base, recorder)
-    # Suggestions search more widely than the loop, and need right chances too.
-    loop.judged(rng.random(len(lesson.faces)) < WIDE_SHARE, lambda evidence, odds: None, wide=True)
+    merged(lesson.faces, lesson.settings, Known(), lesson.base, recorder)
     if not recorder.seen:
         return Examples(np.empty((0, len(FEATURES)), np.float32), np.empty(0, bool), np.empty(0))
     # Threads may have recorded them in any order.

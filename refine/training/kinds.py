@@ -8,7 +8,7 @@ from refine.arrays import chance, lengths, sum_by, unit_rows, with_singletons
 from refine.metrics import UNSCORED
 from refine.similarity.kinds import HIGHEST_LEVEL, FaceKinds
 from refine.training.adam import Adam
-from refine.training.casts import Labelled
+from refine.training.casts import MET_AGAIN, Labelled
 
 WIDTH, TRAITS = 64, 16
 STEPS, RATE = 1000, 2e-3
@@ -16,8 +16,6 @@ BATCH, FROM_ONE = 400, 40
 """Faces in a step, and the most from one album."""
 ELSEWHERE = 0.4
 """The weight of a pair from two albums. Relatives, within one, are the harder strangers."""
-MET_AGAIN = 0.55
-"""People of two albums whose mean faces have this cosine may be one, so their pairs teach nothing."""
 NOISE = 0.9
 """The length of the noise added before a face's traits are read, so that they cannot name a person."""
 TAIL, TAIL_SHARE, SOFTNESS = 0.17, 0.03, 30

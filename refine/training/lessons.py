@@ -39,6 +39,7 @@ class Lesson(NamedTuple):
 def lessons(album: Labelled, variants: float, rng: np.random.Generator) -> Iterator[Lesson]:
     """The album itself, then about `variants` of it."""
     faces, truth = album
+    truth = np.where(truth < 0, truth, np.searchsorted(np.unique(truth[truth >= 0]), truth))
     faces = replace(
         faces, photo=np.arange(len(faces)) if faces.photo is None else with_singletons(faces.photo)
     )
@@ -49,13 +50,18 @@ def lessons(album: Labelled, variants: float, rng: np.random.Generator) -> Itera
 
 def portrait_lessons(albums: Sequence[Labelled], count: int, rng: np.random.Generator) -> Iterator[Lesson]:
     """Sets of portraits drawn from all of `albums`, which share a face model."""
-    for _ in range(count):
-        if rng.random() < 0.5:
-            faces, truth = casts.of_one_kind(*casts.portraits(albums, 2000, rng), rng)
+    scanned = [album for album in albums if album[0].appearance is not None]
+    for _ in range(count * any(truth.max() >= 0 for _, truth in albums)):
+        if scanned and rng.random() < 0.35:
+            faces, truth = casts.portraits(scanned, np.exp(rng.uniform(np.log(20), np.log(400))), rng)
+        elif rng.random() < 0.5:
+            faces, truth = casts.of_one_kind(*casts.portraits(albums, 1500, rng), rng)
         else:
             faces, truth = casts.portraits(albums, np.exp(rng.uniform(np.log(10), np.log(5000))), rng)
             if len(faces) > 10 and rng.random() < 0.5:
                 faces = looks.sharper(faces, truth, rng, 0.5)
+        if not len(faces):
+            continue
         if len(faces) > 10 and rng.random() < 0.2:
             faces = _one_of({looks.other_model: 0.5, looks.unknown_model: 0.5}, rng)(faces, truth, rng)
         if len(faces) < 400 and rng.random() < 0.35:
@@ -71,7 +77,7 @@ def _variant(faces: Faces, truth: Ints, rng: np.random.Generator) -> Lesson:
 
     if sometimes(0.07) and truth.max() >= 0:
         faces, truth = casts.few_people(faces, truth, rng)
-    elif sometimes(0.08):
+    elif sometimes(0.1):
         faces, truth = casts.mostly_strangers(faces, truth, rng)
     else:
         faces, truth = casts.subset(faces, truth, rng, int(rng.integers(*_one_of(SIZES, rng))))
@@ -87,6 +93,8 @@ def _variant(faces: Faces, truth: Ints, rng: np.random.Generator) -> Lesson:
         faces = contexts.with_scenes(contexts.with_attributes(faces, truth, rng), rng)
     if sometimes(0.08):
         faces = contexts.dressed_alike(faces, rng)
+    if sometimes(0.06):
+        faces = replace(faces, taken_at=None, day_only=None)
     if sometimes(0.2):
         faces = contexts.at_another_pace(faces, rng)
     if sometimes(0.25):

@@ -20,7 +20,7 @@ from refine.training.network import adapt_network, fit_network
 MEMBERS = 6
 VARIANTS, ADAPTING_VARIANTS = 14, 12
 """The simulated variants of each album."""
-RICH = 2.5
+RICH = 1.8
 """An album with an appearance column gets this many times as many: it is rare, and it is what scans give."""
 PORTRAIT_SETS = 80
 FEWEST_PEOPLE = 300
