@@ -30,7 +30,10 @@ def degraded(table: pd.DataFrame, photos: Path, measurer: Measurer, describe: De
         file = io.BytesIO()
         (_damaged(crop, 1.4 * height, rng) if rng.random() < SHARE else crop).save(file, "JPEG", quality=90)
         found += measurer.measure_boxes(file.getvalue(), [(WIDTH, height, WIDTH, height)])
-    columns = {name: [getattr(face, name) for face in found] for name in ("embedding", "score", "clothing", "attributes")}
+    columns = {
+        name: [getattr(face, name) for face in found]
+        for name in ("embedding", "score", "clothing", "attributes")
+    }
     table = table.assign(**columns, appearance=list(describe([face.figure for face in found])))
     return table[table.score > 0]
 

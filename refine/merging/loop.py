@@ -23,11 +23,11 @@ WIDE_BELOW = 2000
 """In an album of fewer faces, the last pass can afford many more candidates."""
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until the next pass."""
-STAKE = 0.25
-"""A merge needs this much more log-odds for each doubling of its smaller side, since more would be spoilt."""
-BLIND, HUB = 0.9, 4.5
-"""If nothing shows the faces' quality, every merge needs `BLIND` more, and up to `HUB` more again between
-clusters that resemble too many faces, since a model may find all poor faces alike."""
+STAKE = 0.3
+"""A merge needs this much more log-odds for each doubling of its smaller side, up to 16 shots: more is at stake."""
+BOTH_POOR, ONE_POOR, BLIND = 4.0, 0.4, 1.2
+"""And these more if its faces are poor, or of unknown quality, since models find poor faces alike. The prior
+can judge poor faces by itself only if it knows the model and their times."""
 MOST_ROUNDS = 6
 BATCH = 3000
 """Clusters that are judged at once, on one thread."""
@@ -37,12 +37,15 @@ BASE_CONFIDENCE = 0.998
 
 def needed_odds(clusters: Clusters, a: Ints, b: Ints) -> Floats:
     """The log-odds at which clusters `a[k]` and `b[k]` merge."""
-    smaller = np.minimum(clusters.weight[a], clusters.weight[b]).clip(1, 32)
-    needed = np.log(clusters.album.settings.wrong_merge_cost) + STAKE * np.log2(smaller)
-    if (hubness := clusters.album.space.hubness) is not None:
-        doubt = (clusters.mean(hubness) + 0.3).clip(0, 1)
-        needed += BLIND + HUB * np.minimum(doubt[a], doubt[b])
-    return np.asarray(needed)
+    smaller = np.minimum(clusters.weight[a], clusters.weight[b]).clip(1, 16)
+    album, space = clusters.album, clusters.album.space
+    poor = clusters.mean(space.poorness * (np.isnan(album.time) | (space.scale.kinds is None)))
+    doubt = (
+        BOTH_POOR * np.minimum(poor[a], poor[b])
+        + ONE_POOR * np.maximum(poor[a], poor[b])
+        + BLIND * space.blind
+    )
+    return np.asarray(np.log(album.settings.wrong_merge_cost) + STAKE * np.log2(smaller) + doubt)
 
 
 class MergeLoop:

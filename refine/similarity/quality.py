@@ -11,6 +11,8 @@ MIN_LENGTH = 0.6
 """Of a good face's embedding. Below these two, most detections are backs of heads, hands and patterns."""
 GOOD = 0.7
 """The quantile at which a face counts as good."""
+POOR_LENGTHS, POOR_SCORES = (0.76, 0.83), (-0.14, -0.04)
+"""Between these, a face goes from wholly poor to clear."""
 COHORT, COHORT_QUANTILE = 256, 0.8
 FEW, USUAL_SCORE = 10, 0.92
 """Fewer faces than this show no scale; their scores are taken to be on the default detector's."""
@@ -54,6 +56,12 @@ def passes_gate(length: Floats, score: Floats) -> Mask:
     return ~((length < MIN_LENGTH) | (score < MIN_SCORE))
 
 
+def poorness(length: Floats, score: Floats) -> Floats:
+    """0 to 1, by the worse of a relative length and a relative score; 0 if both are unknown."""
+    short, unsure = np.interp(length, POOR_LENGTHS, (1, 0)), np.interp(score, POOR_SCORES, (1, 0))
+    return np.nan_to_num(np.fmax(short, unsure))
+
+
 def blandness(faces: Faces, centre: Floats) -> Floats:
     """False detections and backs of heads point the way that all faces share."""
     return np.asarray(faces.embedding @ centre / np.maximum(lengths(faces.embedding), 1e-35))
@@ -73,5 +81,7 @@ def hubness(faces: Faces, unmatched: Mask) -> Floats:
     rows = np.flatnonzero(unmatched | (unmatched.sum() < FEW))
     cohort = unit_rows(faces.embedding[rows[:: 1 + len(rows) // COHORT]])
     blocks = np.array_split(faces.embedding, 1 + len(faces) // 4096)
-    alike = np.concatenate([np.quantile(unit_rows(block) @ cohort.T, COHORT_QUANTILE, axis=1) for block in blocks])
+    alike = np.concatenate(
+        [np.quantile(unit_rows(block) @ cohort.T, COHORT_QUANTILE, axis=1) for block in blocks]
+    )
     return np.asarray((alike - np.median(alike)) / (alike.std() + 1e-6))

@@ -17,6 +17,7 @@ from refine.similarity.quality import (
     hubness,
     junk_direction,
     passes_gate,
+    poorness,
     relative_length,
     relative_score,
 )
@@ -76,11 +77,16 @@ class Space:
         return passes_gate(self.length, self.score)
 
     @cached_property
-    def hubness(self) -> Floats | None:
-        """A guess at each face's poorness; None if a known model, a score or a length says it better."""
-        if self.scale.kinds is not None or np.isfinite(self.length).any() or np.isfinite(self.score).any():
-            return None
-        return hubness(self.faces, self.similarity.max(axis=1, initial=0) < SURE_MATCH)
+    def blind(self) -> bool:
+        """Whether nothing shows the faces' quality: no known model, no detector score, no telling length."""
+        return self.scale.kinds is None and not np.isfinite(np.fmax(self.length, self.score)).any()
+
+    @cached_property
+    def poorness(self) -> Floats:
+        """From 0 for a clear face to 1 for one that the model can hardly read; a guess if `blind`."""
+        if self.blind:
+            return (hubness(self.faces, self.similarity.max(axis=1, initial=0) < SURE_MATCH) + 0.3).clip(0, 1)
+        return poorness(self.length, self.score)
 
     def between(self, i: Ints, j: Ints) -> Floats:
         """The similarity of faces `i[k]` and `j[k]`: about 0 for strangers of their kind, 1 for a copy."""
