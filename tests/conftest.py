@@ -16,7 +16,7 @@ def models(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         if not os.environ.get("FACEKIN_CACHE"):
             patch.setenv("FACEKIN_CACHE", str(tmp_path_factory.mktemp("model-cache")))
-        yield Path(os.environ.get("FACEKIN_MODELS") or fetch()).resolve()
+        yield fetch().resolve()
 
 
 @pytest.fixture(scope="session")

@@ -64,11 +64,16 @@ class Bootstrap(Cue):
         super().__init__(album)
         count = len(album)
         width = min(LINKS, count)
-        self.linked = np.repeat(np.arange(count, dtype=np.int32)[:, None], width, axis=1)
+        self.linked: Ints = np.repeat(np.arange(count, dtype=np.int32)[:, None], width, axis=1)
         """(faces, links) rows."""
-        self.strength = np.zeros((count, width), np.float32)
-        self.novelty = np.full(count, np.nan, np.float32)
-        in_parallel(self._fit, list(_stretches(album)))
+        self.strength: Floats = np.zeros((count, width), np.float32)
+        self.novelty: Floats = np.full(count, np.nan, np.float32)
+        # One face stands for each shot, or a face's copies would take its whole vote.
+        first = np.unique(album.shot[album.timeline], return_index=True)[1]
+        in_parallel(self._fit, list(_stretches(album, album.timeline[np.sort(first)])))
+        stand_in = album.timeline[first][album.shot]
+        self.linked, self.strength = self.linked[stand_in], self.strength[stand_in]
+        self.novelty = self.novelty[stand_in]
 
     def _fit(self, stretch: tuple[Ints, slice]) -> None:
         rows, core = stretch
@@ -146,12 +151,12 @@ class Bootstrap(Cue):
         )
 
 
-def _stretches(album: Album) -> Iterator[tuple[Ints, slice]]:
-    """The rows of each fit, and the part of them that it is for. A large album's undated faces get none."""
-    if len(album) < WHOLE_BELOW:
-        yield album.timeline, slice(None)
+def _stretches(album: Album, rows: Ints) -> Iterator[tuple[Ints, slice]]:
+    """From `rows` in order of time, those of each fit and the part that it is for. Many undated get none."""
+    if len(rows) < WHOLE_BELOW:
+        yield rows, slice(None)
         return
-    dated = album.timeline[np.isfinite(album.date[album.timeline])]
+    dated = rows[np.isfinite(album.date[rows])]
     size = STRETCH if len(album) < LARGE else LARGE_STRETCH
     edges = np.linspace(0, len(dated), -(-len(dated) // size) + 1).astype(int)
     for start, stop in pairwise(edges):

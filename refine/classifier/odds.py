@@ -10,7 +10,7 @@ from refine.classifier.prior import Prior
 from refine.settings import Settings
 from refine.similarity.kinds import FaceKinds
 
-CERTAIN, CERTAIN_ODDS = 0.72, 3.5
+CERTAIN, CERTAIN_ODDS = 0.62, 3.0
 """Good faces this alike on average get at least these log-odds, however unusual the album is."""
 
 

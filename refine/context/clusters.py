@@ -61,6 +61,11 @@ class Clusters:
             cosine, self.level(a, b) / np.sqrt(self.resultant[a] * self.resultant[b])
         )
 
+    def mean_similarity(self, a: Ints, b: Ints, cosine: Floats | None = None) -> Floats:
+        """The mean similarity of their faces, likewise."""
+        cosine = dots(self.centroid, a, self.centroid, b) if cosine is None else cosine
+        return self.album.space.scale.rescale(cosine * self.resultant[a] * self.resultant[b], self.level(a, b))
+
     def mean(self, values: Floats) -> Floats:
         """Each cluster's mean of a value per face, NaN left out."""
         weight = self.album.weight * np.isfinite(values)

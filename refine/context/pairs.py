@@ -39,9 +39,7 @@ class Pairs:
         self.clusters, self.album, self.a, self.b = clusters, clusters.album, a, b
         self.cosine = dots(clusters.centroid, a, clusters.centroid, b) if cosine is None else cosine
         self.similarity = clusters.similarity(a, b, self.cosine)
-        self.level = clusters.level(a, b)
-        mean = self.cosine * clusters.resultant[a] * clusters.resultant[b]
-        self.mean_similarity = self.album.space.scale.rescale(mean, self.level)
+        self.mean_similarity = clusters.mean_similarity(a, b, self.cosine)
         self.pair, self.probe = clusters.members(a, PROBES)
         self.target = b[self.pair]
         self._probe_starts, self._source_starts = run_starts(self.pair), run_starts(a)

@@ -82,7 +82,7 @@ class Cooccurrence(Cue):
             row, side = np.nonzero(
                 (closest[pairs.b] >= 0)
                 & (closest[pairs.b] != pairs.a[:, None])
-                & (clusters.size[pairs.a, None] > 1)
+                & (clusters.weight[pairs.a, None] > 1.5)
             )
             others = np.full((len(pairs), USUAL_COMPANIONS), np.nan, np.float32)
             others[row, side] = clusters.similarity(pairs.a[row], closest[pairs.b[row], side])

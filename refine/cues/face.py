@@ -15,6 +15,8 @@ from refine.similarity.quality import blandness
 ESTABLISHED = 2.5
 """A cluster of more shots than this is somebody, where a lone face may be anything."""
 NEAREST = 12
+TIGHTEST = 0.72
+"""A higher cohesion comes from near copies, and says nothing of how the person varies."""
 GRADES = ((0.55, "very similar faces"), (0.38, "similar faces"), (0.25, "somewhat similar faces"))
 
 
@@ -74,7 +76,7 @@ class Face(Cue):
     def prepare(self, clusters: Clusters) -> Measure:
         space = self.album.space
         qualities = {name: clusters.mean(values) for name, values in self.qualities.items()}
-        cohesion = clusters.cohesion
+        cohesion = clusters.cohesion.clip(max=TIGHTEST)
         say = np.where(np.isnan(cohesion), 0, np.sqrt(clusters.weight))
         usual = np.nansum(cohesion * say) / (say.sum() or np.nan)
         # How alike the nearest faces of other clusters are: high in a big album, and for a common look.
@@ -84,7 +86,7 @@ class Face(Cue):
         def measure(pairs: Pairs) -> Features:
             a, b = pairs.a, pairs.b
             similarity = pairs.similarity
-            level, mean = pairs.level, pairs.mean_similarity
+            level, mean = clusters.level(a, b), pairs.mean_similarity
             near = clusters.label[space.neighbours[pairs.probe, :NEAREST]]
             alike = space.similarity[pairs.probe, :NEAREST]
             hit, foreign = near == pairs.target[:, None], near != a[pairs.pair, None]
@@ -93,7 +95,7 @@ class Face(Cue):
             established = clusters.weight[b] > ESTABLISHED
             rival = pairs.rival(similarity)
             kinship = clusters.similarity(b, b[rival])
-            several = np.flatnonzero(clusters.size[a[pairs.pair]] > 1)
+            several = np.flatnonzero(clusters.weight[a[pairs.pair]] > 1.5)
             members, members_b = (
                 np.full(len(pairs.probe), np.nan, np.float32),
                 np.full(len(a), np.nan, np.float32),
@@ -101,7 +103,7 @@ class Face(Cue):
             members[several] = dots(
                 space.unit, pairs.probe[several], clusters.centroid, pairs.target[several]
             )
-            several = np.flatnonzero(clusters.size[a] > 1)
+            several = np.flatnonzero(clusters.weight[a] > 1.5)
             owner, face = clusters.members(b[several], 2 * PROBES)
             members_b[several] = np.maximum.reduceat(
                 dots(space.unit, face, clusters.centroid, a[several[owner]]), run_starts(owner)

@@ -23,11 +23,13 @@ WIDE_BELOW = 2000
 """In an album of fewer faces, the last pass can afford many more candidates."""
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until the next pass."""
-STAKE = 0.3
-"""A merge needs this much more log-odds for each doubling of its smaller side, up to 16 shots: more is at stake."""
+STAKE = 0.25
+"""A merge needs this much more log-odds for each doubling of its smaller side, up to 16 shots."""
 BOTH_POOR, ONE_POOR, BLIND = 4.0, 0.4, 1.2
 """And these more if its faces are poor, or of unknown quality, since models find poor faces alike. The prior
 can judge poor faces by itself only if it knows the model and their times."""
+BEYOND_DOUBT = 0.5, 0.6
+"""Between these mean similarities those three fade away."""
 MOST_ROUNDS = 6
 BATCH = 3000
 """Clusters that are judged at once, on one thread."""
@@ -45,6 +47,7 @@ def needed_odds(clusters: Clusters, a: Ints, b: Ints) -> Floats:
         + ONE_POOR * np.maximum(poor[a], poor[b])
         + BLIND * space.blind
     )
+    doubt *= np.interp(clusters.mean_similarity(a, b), BEYOND_DOUBT, (1, 0))
     return np.asarray(np.log(album.settings.wrong_merge_cost) + STAKE * np.log2(smaller) + doubt)
 
 
@@ -89,7 +92,7 @@ class MergeLoop:
                 break
 
     def look_again(self, *, wide: bool = False) -> None:
-        """Finds each cluster's nearest clusters again, and has all judged anew, unless nothing has changed."""
+        """Finds each cluster's nearest clusters again and has all judged anew, if anything has changed."""
         if self._looked_at is not self.clusters or wide != self._wide:
             self._looked_at, self._wide, movable = self.clusters, wide, ~self.clusters.holding(self.fixed)
             self.similar = similar_clusters(self.clusters, np.flatnonzero(movable))

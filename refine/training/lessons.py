@@ -18,12 +18,12 @@ FULL_SIZE = 300
 """An album of this many faces or more gets the full number of variants, and a smaller one its share."""
 SIZES = {(500, 1600): 0.25, (200, 700): 0.5, (20, 200): 0.15, (4, 20): 0.1}
 LOOKS: dict[looks.Change | None, float] = {
-    None: 0.62,
+    None: 0.6,
     looks.unknown_model: 0.06,
     looks.other_model: 0.08,
     looks.collapsing_model: 0.1,
     looks.sharper: 0.04,
-    looks.restyled: 0.04,
+    looks.restyled: 0.06,
     looks.related: 0.02,
     looks.aged: 0.04,
 }

@@ -18,11 +18,11 @@ from refine.training.lessons import lessons, portrait_lessons
 from refine.training.network import adapt_network, fit_network
 
 MEMBERS = 6
-VARIANTS, ADAPTING_VARIANTS = 14, 12
+VARIANTS, ADAPTING_VARIANTS = 16, 12
 """The simulated variants of each album."""
-RICH = 1.8
+RICH = 1.6
 """An album with an appearance column gets this many times as many: it is rare, and it is what scans give."""
-PORTRAIT_SETS = 80
+PORTRAIT_SETS = 64
 FEWEST_PEOPLE = 300
 """It takes this many people of several faces each to learn anything of a face model's kinds."""
 FEWEST_PAIRS = 20
