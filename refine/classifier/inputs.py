@@ -7,8 +7,9 @@ from refine.classifier.bootstrap import Bootstrap
 from refine.constraints.rules import Objections
 from refine.context.pairs import Pairs
 from refine.cues import CUES
+from refine.cues.cue import Cue
 
-SOURCES = {**CUES, "bootstrap": Bootstrap}
+SOURCES: dict[str, type[Cue]] = {**CUES, "bootstrap": Bootstrap}
 FEATURES = tuple(name for source in SOURCES.values() for name in source.FEATURES)
 COLUMN = {name: number for number, name in enumerate(FEATURES)}
 

@@ -40,7 +40,7 @@ class Classifier:
         Cues overlap, so each gets the mean of what it adds when they are heard in one order and in reverse.
         """
         context = [name for name in SOURCES if name not in ("face", "bootstrap")]
-        weights = {name: np.zeros(len(matrix)) for name in SOURCES}
+        weights: dict[str, Floats] = {name: np.zeros(len(matrix)) for name in SOURCES}
         for order in (context, context[::-1]):
             heard = np.full_like(matrix, np.nan)
             before: Floats = np.zeros(len(matrix))

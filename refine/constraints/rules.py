@@ -77,7 +77,7 @@ class Constraints:
         expected = TWICE * clusters.weight[smaller].clip(1)
         excess = np.maximum(shared, expected)
         deviance = SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected
-        penalty = (shared > 0) * np.where(double, DOUBLE_PENALTY, deviance)
+        penalty = np.select([shared == 0, double], [0, DOUBLE_PENALTY], deviance)
         return Objections(self.decided(clusters, a, b), journey, shared, side_by_side, penalty)
 
     def decided(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:

@@ -45,7 +45,7 @@ class Clusters:
         total, own = np.bincount(label, pull), np.bincount(label, pull**2 / album.weight)
         self.resultant = (length / total).astype(np.float32)
         """The length of the mean face: a centroid cosine times two of these is the mean pair cosine."""
-        self.traits = sum_by(label, album.space.traits, self.count, pull) / total[:, None].astype(np.float32)
+        self.traits = sum_by(label, album.space.traits, self.count, np.asarray(pull / total[label]))
         cosine = ratio(length**2 - own, np.where(self.weight > 1.5, total**2 - own, 0))
         self.cohesion = album.space.scale.rescale(cosine, np.einsum("ij,ij->i", self.traits, self.traits))
         """The mean similarity between different shots of a cluster."""
@@ -64,7 +64,9 @@ class Clusters:
     def mean_similarity(self, a: Ints, b: Ints, cosine: Floats | None = None) -> Floats:
         """The mean similarity of their faces, likewise."""
         cosine = dots(self.centroid, a, self.centroid, b) if cosine is None else cosine
-        return self.album.space.scale.rescale(cosine * self.resultant[a] * self.resultant[b], self.level(a, b))
+        return self.album.space.scale.rescale(
+            cosine * self.resultant[a] * self.resultant[b], self.level(a, b)
+        )
 
     def mean(self, values: Floats) -> Floats:
         """Each cluster's mean of a value per face, NaN left out."""

@@ -70,7 +70,7 @@ class MergeLoop:
         self.odds = np.full(len(label), np.nan)
         """The log-odds of that merge; NaN where it has to be judged again."""
         self._made: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
-        self.similar = np.empty((len(label), 0), np.int32)
+        self.similar: Ints = np.empty((len(label), 0), np.int32)
         self._looked_at: Clusters | None = None
         self._wide = False
 

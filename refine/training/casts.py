@@ -51,6 +51,7 @@ def with_bursts(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled
         * rng.uniform(0.6, 1.4, (len(rows), 1))
         * unit_rows(rng.normal(size=unit.shape))
     )
+    assert faces.photo is not None
     taken_at = None if faces.taken_at is None else faces.taken_at + take * rng.uniform(1, 20)
     faces = replace(faces, photo=with_singletons(faces.photo * 9 + take), taken_at=taken_at)
     return with_directions(faces, unit + jitter * (take > 0)[:, None]), truth
@@ -101,7 +102,7 @@ def of_one_kind(faces: Faces, truth: Ints, rng: np.random.Generator) -> Labelled
     rows = np.argsort(-unit @ look)[: rng.integers(100, 400)]
     rows = np.r_[
         rng.permutation(rows)[: rng.integers(12, 80)],
-        rng.integers(len(unit), size=max(rng.integers(-40, 40), 0)),
+        rng.integers(len(unit), size=max(int(rng.integers(-40, 40)), 0)),
     ]
     return faces.take(np.unique(rows)), truth[np.unique(rows)]
 
@@ -116,13 +117,14 @@ def _retold(faces: Faces, truth: Ints, picks: list[Ints], rng: np.random.Generat
     assert faces.photo is not None
     unit, person = unit_rows(faces.embedding), with_singletons(truth)
     axes = np.linalg.eigh(unit.T / np.bincount(person)[person] @ unit)[1].T[::-1]
-    kept, turned = max(rng.integers(-2, 4), 0), []
+    kept, turned = max(int(rng.integers(-2, 4)), 0), []
     for pick in picks:
         turn = block_diag(np.eye(kept), np.linalg.qr(rng.normal(size=(len(axes) - kept,) * 2))[0])
         turned.append(faces.embedding[pick] @ axes.T @ turn)
     rows, tile = np.concatenate(picks), np.repeat(np.arange(len(picks)), [len(pick) for pick in picks])
     faces, truth = faces.take(rows), truth[rows]
     changed: dict[str, Any] = {"embedding": np.vstack(turned).astype(np.float32)}
+    assert faces.photo is not None
     changed["photo"] = with_singletons(faces.photo * len(picks) + tile)
     if faces.taken_at is not None:
         changed["taken_at"] = faces.taken_at + rng.integers(3000, size=len(picks))[tile] * 86400.0

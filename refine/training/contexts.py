@@ -56,7 +56,7 @@ def in_a_queue(faces: Faces, truth: Ints, rng: np.random.Generator) -> Faces:
 
     def look(size: int) -> Floats:
         own, noise = rng.normal(size=(2, count, size)).astype(np.float32)
-        return np.asarray(worth * own[person] + noise) @ rng.normal(size=(size, size)).astype(np.float32)
+        return np.asarray((worth * own[person] + noise) @ rng.normal(size=(size, size)), np.float32)
 
     seen: dict[str, Any] = {"clothing": look(12), "attributes": look(16), "appearance": look(64)}
     seen = {name: values for name, values in seen.items() if getattr(faces, name) is None}

@@ -35,12 +35,13 @@ def train_prior(albums: Sequence[Labelled], start: Prior | None = None, seed: in
     """
     rng = np.random.default_rng(seed)
     halves = [half for half in (albums[::2], albums[1::2]) if half]
-    known = start and start.kinds and all(start.kinds.recognises(faces.embedding) for faces, _ in albums)
+    former, guide = (None, None) if start is None else (start.kinds, start.network)
+    known = former and all(former.recognises(faces.embedding) for faces, _ in albums)
     kinds = None if known else learn_kinds(albums, rng)
     parts = []
     for half, other in zip(halves, halves[::-1], strict=True):
-        unseen = learn_kinds(other, rng) if kinds else start and start.kinds
-        parts.append(gather_examples(half, unseen, start and start.network, rng))
+        unseen = learn_kinds(other, rng) if kinds else former
+        parts.append(gather_examples(half, unseen, guide, rng))
     examples = joined(parts)
     if min(examples.same.sum(), (~examples.same).sum()) < FEWEST_PAIRS:
         raise InputError(
@@ -50,7 +51,7 @@ def train_prior(albums: Sequence[Labelled], start: Prior | None = None, seed: in
         return assemble(examples, kinds, albums, rng)
     own = _seen(albums) + np.array([start.seen[:, 0].max(initial=-1) + 1, 0])
     network = adapt_network(start.network, examples, rng)
-    return Prior(FEATURES, network, kinds or start.kinds, np.vstack([start.seen, own]))
+    return Prior(FEATURES, network, kinds or former, np.vstack([start.seen, own]))
 
 
 def learn_kinds(albums: Sequence[Labelled], rng: np.random.Generator) -> FaceKinds | None:

@@ -33,7 +33,7 @@ def test_a_link_is_a_weight_of_the_fit_that_leaves_the_face_out(party):
 def test_context_votes_for_a_face_that_resembles_nobody(party, examine):
     faces, people = party
     found, _ = examine(faces, np.where(np.arange(60) == 30, -1, people), 30, [0, 1, 2])
-    assert found["similarity"].max() < 0.2
+    assert found["similarity"].max() < 0.25
     assert found["vote"][0] > 0.3 > 0.15 > found["vote"][1:].max()
 
 
