@@ -30,7 +30,13 @@ class Classifier:
         result[wanted] = self._judge(evidence.matrix[wanted])
         usable, pairs = evidence.pairs.clusters.usable, evidence.pairs
         margin = evidence["mean_similarity"] - CERTAIN
-        certain = wanted & pairs.open & (margin >= 0) & usable[pairs.a] & usable[pairs.b]
+        certain = (
+            wanted
+            & (pairs.open | evidence.objections.double)
+            & (margin >= 0)
+            & usable[pairs.a]
+            & usable[pairs.b]
+        )
         result[certain] = np.maximum(result, CERTAIN_ODDS + 10 * margin)[certain]
         return np.asarray(result - evidence.objections.penalty)
 

@@ -31,6 +31,8 @@ class Objections:
     journey: Mask
     shared_photos: Floats | Ints
     """Copies and bursts count once."""
+    double: Mask
+    """They look like one person, whom collages or mirrors show twice."""
     side_by_side: Mask
     """They share more photos than mirrors explain."""
     penalty: Floats
@@ -78,7 +80,7 @@ class Constraints:
         excess = np.maximum(shared, expected)
         deviance = SHARED_PHOTO + excess * np.log(excess / expected) - excess + expected
         penalty = np.select([shared == 0, double], [0, DOUBLE_PENALTY], deviance)
-        return Objections(self.decided(clusters, a, b), journey, shared, side_by_side, penalty)
+        return Objections(self.decided(clusters, a, b), journey, shared, double, side_by_side, penalty)
 
     def decided(self, clusters: Clusters, a: Ints, b: Ints) -> Mask:
         name = np.full(clusters.count, -1)
@@ -120,10 +122,16 @@ class Constraints:
 
 
 def _doubles(pairs: Pairs, larger: Ints, shared: Floats | Ints) -> Mask:
-    weight, similarity = pairs.clusters.weight, pairs.mean_similarity
-    alike = similarity >= np.maximum(DOUBLE_FIT * pairs.clusters.cohesion[larger], DOUBLE_SIMILARITY)
-    seldom = shared <= COLLAGE_SHARE * (weight[pairs.a] + weight[pairs.b] - shared)
-    return np.asarray(alike & seldom & (weight[larger] > DOUBLE_SHOTS))
+    clusters, weight = pairs.clusters, pairs.clusters.weight
+    least = np.maximum(DOUBLE_FIT * clusters.cohesion[larger], DOUBLE_SIMILARITY)
+    double = (shared > 0) & (pairs.mean_similarity >= least) & (weight[larger] > DOUBLE_SHOTS)
+    rows = np.flatnonzero(double)
+    pair, face = clusters.members(np.append(pairs.a[rows], pairs.b[rows]))
+    beside = (pairs.album.likeness[face] >= DOUBLE_SIMILARITY).sum(axis=1)
+    pair, photos = pair % max(len(rows), 1), pairs.album.weight[face] / (1 + beside)
+    twice, total = (np.bincount(pair, photos * chosen, len(rows)) for chosen in (beside > 0, 1))
+    double[rows] = np.maximum(twice, shared[rows]) <= COLLAGE_SHARE * total
+    return np.asarray(double)
 
 
 def _listed(clusters: Clusters, a: Ints, b: Ints, faces: Ints) -> Mask:

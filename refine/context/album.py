@@ -61,6 +61,14 @@ class Album:
         return companions
 
     @cached_property
+    def likeness(self) -> Floats:
+        """(n, 6) each face's similarity to its `companions`, or NaN."""
+        likeness = np.full(self.companions.shape, np.nan, np.float32)
+        face, side = np.nonzero(self.companions >= 0)
+        likeness[face, side] = self.space.between(face, self.companions[face, side])
+        return likeness
+
+    @cached_property
     def looks(self) -> dict[str, Floats]:
         """`clothing`, `attributes`, `head` and `torso`, where given and switched on.
 

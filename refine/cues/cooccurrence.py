@@ -32,9 +32,6 @@ class Cooccurrence(Cue):
     def __init__(self, album: Album) -> None:
         super().__init__(album)
         self.companion = album.companions
-        face, side = np.nonzero(self.companion >= 0)
-        self.likeness = np.full(self.companion.shape, np.nan, np.float32)
-        self.likeness[face, side] = album.space.between(face, self.companion[face, side])
         self.crowd = np.bincount(album.photo)[album.photo]
 
     def prepare(self, clusters: Clusters) -> Measure:
@@ -90,7 +87,7 @@ class Cooccurrence(Cue):
                 "lead_over_companions": pairs.similarity - np.fmax.reduce(others, axis=1),
                 "mate_similarity": pairs.mean(np.fmax.reduce(mates, axis=1)),
                 "own_mates": pairs.mean(
-                    np.fmax.reduce(np.where(present, self.likeness[pairs.probe], np.nan), axis=1)
+                    np.fmax.reduce(np.where(present, album.likeness[pairs.probe], np.nan), axis=1)
                 ),
                 "companions": companions,
                 "companions_lead": pairs.lead(companions, clear=1),

@@ -23,13 +23,13 @@ WIDE_BELOW = 2000
 """In an album of fewer faces, the last pass can afford many more candidates."""
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until the next pass."""
-STAKE = 0.25
+STAKE = 0.2
 """A merge needs this much more log-odds for each doubling of its smaller side, up to 16 shots."""
-BOTH_POOR, ONE_POOR, BLIND = 4.0, 0.4, 1.2
+BOTH_POOR, ONE_POOR, BLIND = 4.0, 0.4, 1.4
 """And these more if its faces are poor, or of unknown quality, since models find poor faces alike. The prior
 can judge poor faces by itself only if it knows the model and their times."""
-BEYOND_DOUBT = 0.5, 0.6
-"""Between these mean similarities those three fade away."""
+BEYOND_DOUBT = 0.58, 0.68
+"""Between these mean similarities those three fade away, unless neither side passes the quality gate."""
 MOST_ROUNDS = 6
 BATCH = 3000
 """Clusters that are judged at once, on one thread."""
@@ -47,7 +47,9 @@ def needed_odds(clusters: Clusters, a: Ints, b: Ints) -> Floats:
         + ONE_POOR * np.maximum(poor[a], poor[b])
         + BLIND * space.blind
     )
-    doubt *= np.interp(clusters.mean_similarity(a, b), BEYOND_DOUBT, (1, 0))
+    doubt *= np.interp(
+        clusters.mean_similarity(a, b) * (clusters.usable[a] | clusters.usable[b]), BEYOND_DOUBT, (1, 0)
+    )
     return np.asarray(np.log(album.settings.wrong_merge_cost) + STAKE * np.log2(smaller) + doubt)
 
 

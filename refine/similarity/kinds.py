@@ -13,9 +13,10 @@ from refine.arrays import Floats, unit_rows
 HIGHEST_LEVEL = 0.7
 """No kind of stranger is taken to have a higher mean cosine."""
 SAMPLE = 2000
-LEAST_SHARE, LEAST_COSINE = 0.4, 0.25
-"""An album is of the model if its mean goes this share of the way to the model's, at this cosine or more.
-Another model of 128 values passes by chance about once in 500."""
+LEAST_SHARE, LEAST_COSINE = 0.3, 0.16
+"""An album is of the model if its mean goes this share of the way to the model's, at this cosine or more."""
+NARROW, NARROW_COSINE = 0.89, 0.27
+"""A longer mean than this needs more, since it may be another model's narrow cone that leans the same way."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,9 @@ class FaceKinds:
         if embedding.shape[1] != len(self.mean):
             return False
         mean = unit_rows(embedding[:: 1 + len(embedding) // SAMPLE]).mean(axis=0)
-        length = np.linalg.norm(self.mean)
-        return bool(
-            mean @ self.mean / length > max(LEAST_SHARE * length, LEAST_COSINE * np.linalg.norm(mean))
-        )
+        usual, own = np.linalg.norm(self.mean), np.linalg.norm(mean)
+        cosine = NARROW_COSINE if own > NARROW else LEAST_COSINE
+        return bool(mean @ self.mean / usual > max(LEAST_SHARE * usual, cosine * own))
 
     def adjusted(self, unit: Floats) -> Floats:
         """Unit embeddings, (n, d), under which ordinary strangers have a cosine near 0."""

@@ -76,9 +76,12 @@ def junk_direction(unit: Floats, score: Floats) -> Floats:
 def hubness(faces: Faces, unmatched: Mask) -> Floats:
     """How alike each face is to many of the `unmatched` ones, in standard deviations above the median face.
 
-    A face that a model cannot read resembles every other such face, so this is a guess at poor quality.
+    A face that a model cannot read resembles every other such face, so this is a guess at poor quality. With
+    few unmatched faces there is no such crowd, and it is minus infinity.
     """
-    rows = np.flatnonzero(unmatched | (unmatched.sum() < FEW))
+    rows = np.flatnonzero(unmatched)
+    if len(rows) < FEW:
+        return np.full(len(faces), -np.inf)
     cohort = unit_rows(faces.embedding[rows[:: 1 + len(rows) // COHORT]])
     blocks = np.array_split(faces.embedding, 1 + len(faces) // 4096)
     alike = np.concatenate(

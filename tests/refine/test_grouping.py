@@ -115,12 +115,13 @@ def test_confidence_is_lower_for_misplaced_faces(simulated, confusable):
     assert grouping.confidence[placed[right]].mean() > grouping.confidence[placed[~right]].mean() + 0.15
 
 
-def test_suggestions_join_two_clusters_best_first(simulated, grouped):
+def test_suggestions_join_two_clusters_best_first(simulated):
+    grouped = group_faces(simulated.faces, Settings(wrong_merge_cost=20))
     suggestions, labels, truth = grouped.suggestions, grouped.labels, simulated.truth
     assert [s.gain for s in suggestions] == sorted((s.gain for s in suggestions), reverse=True)
     assert all(labels[s.a] != labels[s.b] or labels[s.a] < 0 for s in suggestions)
     assert all("faces" in s.reasons[0] for s in suggestions)
-    assert sum(truth[s.a] == truth[s.b] >= 0 for s in suggestions[:10]) >= 4
+    assert sum(truth[s.a] == truth[s.b] >= 0 for s in suggestions[:10]) >= 7
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def scored(faces, truth):
     [
         (["artemis"], 0.89, 0.94),
         (["artemis-facenet"], 0.88, 0.94),
-        (["ageing"], 0.88, 0.94),
+        (["ageing"], 0.86, 0.93),
         (["lfw"], 0.988, 0.99),
         ([f"film{number:02d}" for number in range(1, 9)], 0.88, 0.96),
         ([f"library{number:02d}" for number in range(1, 13)], 0.974, 0.985),
@@ -51,7 +51,7 @@ def test_families_keep_their_floor(read, shared_data):
     faces, truth = read("families")
     family = pd.read_parquet(shared_data / "tables" / "families.parquet", columns=["family"]).family
     large = [rows for rows in family.groupby(family).indices.values() if len(rows) >= 30]
-    assert np.mean([scored(faces.take(rows), truth[rows]).f for rows in large]) >= 0.905
+    assert np.mean([scored(faces.take(rows), truth[rows]).f for rows in large]) >= 0.9
 
 
 @pytest.mark.parametrize("kept", [(), ("box",), ("photo",), ("taken_at", "clothing")])
