@@ -55,4 +55,4 @@ class FaceKinds:
 def above_level(cosine: Floats, level: Floats | float) -> Floats:
     """Cosines moved so that `level`, which strangers score, becomes 0 and a copy stays 1."""
     level = np.clip(level, -HIGHEST_LEVEL, HIGHEST_LEVEL)
-    return np.asarray((cosine - level) / (1 - level))
+    return np.asarray((cosine - level) / (1 - level), np.float32)

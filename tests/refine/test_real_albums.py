@@ -10,10 +10,12 @@ import pandas as pd
 import pytest
 
 from facekin.pipeline.tables.faces import read_faces
+from refine.bases import BASES
 from refine.classifier.prior import Prior
 from refine.faces import Faces
 from refine.grouping import group_faces
 from refine.metrics import score
+from refine.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +92,11 @@ def test_the_shipped_prior_recognises_its_face_model(read):
     assert kinds.recognises(embedding)
     assert not kinds.recognises(embedding[:, ::-1])
     assert not kinds.recognises(read("artemis-facenet")[0].embedding)
+
+
+@pytest.mark.parametrize("base", [pytest.param(name, marks=pytest.mark.extras) for name in BASES])
+def test_every_base_works_on_a_recognised_model(read, base):
+    if base.startswith("confidence"):
+        pytest.importorskip("infomap")
+    faces, truth = read("ageing")
+    assert score(truth, group_faces(faces, Settings(base=base)).labels).f > 0.65
