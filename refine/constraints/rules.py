@@ -62,7 +62,7 @@ class Constraints:
         journey = _listed(clusters, a, b, self.too_far)
         shared: Floats | Ints = np.zeros(len(pairs))
         smaller = np.where(clusters.size[a] <= clusters.size[b], a, b)
-        if self.active and album.faces.photo is not None:
+        if self.active:
             pair, face = clusters.members(smaller)
             shared = np.bincount(
                 pair, clusters.appears((a + b - smaller)[pair], album.photo[face]) * album.weight[face]

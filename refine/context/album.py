@@ -16,6 +16,8 @@ BURST, BURST_SECONDS = 0.78, 5.0
 """Faces this alike and this few seconds apart are one shot."""
 REPEAT = 0.98
 """Two faces this alike in one photo are one face, listed twice."""
+ONE_PHOTO = 12
+"""More faces than this in one second may come from a clock that stands still."""
 BESIDE = np.array([-1, 1, -2, 2, -3, 3])
 """A face's companions are those at these places from it, left to right, which bounds the cost of a crowd."""
 
@@ -90,7 +92,7 @@ class Album:
 def build_album(space: Space, clusters: Ints, settings: Settings) -> Album:
     """`clusters`, numbered from 0, only serve to align the cameras' clocks."""
     faces, count = space.faces, len(space.faces)
-    photo = np.arange(count) if faces.photo is None else with_singletons(faces.photo)
+    photo = with_singletons(_photos_by_time(faces) if faces.photo is None else faces.photo)
     photo = _without_repeats(space, photo)
     time = common_time(faces, clusters)
     date = time if faces.taken_at is None else np.where(np.isnan(time), faces.taken_at, time)
@@ -105,6 +107,20 @@ def build_album(space: Space, clusters: Ints, settings: Settings) -> Album:
     shot = components(count, i[copy], j[copy])
     weight = (1 / np.bincount(shot)[shot]).astype(np.float32)
     return Album(space, settings, photo, time, date, timeline, tick, *find_scenes(faces, time), shot, weight)
+
+
+def _photos_by_time(faces: Faces) -> Ints:
+    """For a table without photos: a number for each second of each camera, or -1 where that is unsure.
+
+    Two people side by side would otherwise look like one person in two shots of the same moment.
+    """
+    photo = np.full(len(faces), -1)
+    if faces.taken_at is not None and (faces.taken_at % 60 > 0).mean() > 0.5:
+        rows = np.flatnonzero(faces.taken_at % 86400 > 0)
+        camera = np.zeros(len(faces)) if faces.camera is None else faces.camera
+        moment = np.unique(faces.taken_at[rows] + 1j * camera[rows], return_inverse=True)[1]
+        photo[rows] = np.where(np.bincount(moment)[moment] <= ONE_PHOTO, moment, -1)
+    return photo
 
 
 def _without_repeats(space: Space, photo: Ints) -> Ints:

@@ -29,6 +29,14 @@ def test_twins_side_by_side_stay_apart(embed):
     assert together(group_faces(faces, OFF).labels, range(16))
 
 
+def test_without_photos_one_second_is_one_photo(embed):
+    people = [0] * 16 + STRANGERS
+    faces = Faces(embedding=embed(people, 0.7), taken_at=7 + 600.0 * np.r_[np.arange(16) // 2, 100:140])
+    labels = with_singletons(group_faces(faces).labels)
+    assert (labels[0:16:2] == labels[1:16:2]).sum() <= 1
+    assert together(group_faces(replace(faces, taken_at=faces.taken_at - 7)).labels, range(16))
+
+
 def test_one_reflection_joins_its_person(embed):
     people = [0] * 30 + STRANGERS
     faces = Faces(embedding=embed(people, 0.7), photo=np.r_[0, 0 : len(people) - 1])

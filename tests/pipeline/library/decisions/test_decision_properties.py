@@ -63,7 +63,9 @@ def act(album, kind, first, second, keys, name):
         "ignore": lambda: actions.ignore_people(library, [one]),
         "unignore": lambda: actions.ignore_people(library, [one], False),
         "no": lambda: album.answer(one, other, False),
-        "grid": lambda: answers.answer(library, faces_of(library, one), [faces[:1]], [faces[1:]], keep=one),
+        "grid": lambda: answers.answer_all(
+            library, [answers.Answer(faces_of(library, one), [faces[:1]], [faces[1:]])], keep=[one]
+        ),
         "import": lambda: import_names(library, dict.fromkeys(faces, name), "a file"),
         "born": lambda: actions.set_born(library, one, date(2020, 1 + 3 * "XYZ".index(name), 1)),
         "cover": lambda: actions.set_cover(library, one, album.faces[first]),
