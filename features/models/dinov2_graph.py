@@ -51,8 +51,9 @@ class _Graph:
     def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Adds a node and returns its output's name. An input is a name, or an array to store."""
         names = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in inputs]
-        self.nodes.append(helper.make_node(operator, names, [f"value{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
+        name = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
+        return name
 
     def embed(self, image: str, size: tuple[int, int]) -> str:
         kernel, bias = self._layer("embeddings.patch_embeddings.projection")

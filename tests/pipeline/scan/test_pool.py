@@ -72,7 +72,8 @@ def test_no_worker_outlives_a_killed_parent(tmp_path, job, timeout):
     if job == "hang-locked" and sys.platform == "win32":
         pytest.skip("calls the C library's sleep")
     code = (
-        "import sys; from pipeline.scan.pool import LocalPool; from tests.pipeline.scan.faults import Echo\n"
+        "import sys; from facekin.pipeline.scan.pool import LocalPool\n"
+        "from tests.pipeline.scan.faults import Echo\n"
         f"list(LocalPool(Echo(), str, 1, {timeout}).run(sys.argv[1:]))"
     )
     with subprocess.Popen([sys.executable, "-c", code, tmp_path / job], cwd=ROOT) as parent:
