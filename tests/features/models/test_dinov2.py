@@ -12,11 +12,12 @@ from facekin.features.models.files import appearance_weights
 from facekin.features.models.runtime import Network
 
 REFERENCE = """
-import sys, numpy as np, torch
-from safetensors.torch import load_file
+import os, shutil, sys, numpy as np, torch
 from transformers import Dinov2Config, Dinov2Model
-model = Dinov2Model(Dinov2Config(hidden_size=384, num_attention_heads=6, image_size=518)).eval()
-model.load_state_dict(load_file(sys.argv[1]))
+folder = os.path.dirname(sys.argv[2])
+Dinov2Config(hidden_size=384, num_attention_heads=6, image_size=518).save_pretrained(folder)
+shutil.copy(sys.argv[1], os.path.join(folder, "model.safetensors"))
+model = Dinov2Model.from_pretrained(folder).eval()
 image = (np.load(sys.argv[2]) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
 with torch.no_grad():
     found = model(torch.tensor(image, dtype=torch.float32).permute(2, 0, 1)[None], output_hidden_states=True)

@@ -36,7 +36,7 @@ def weights(models):
 
 @pytest.fixture(scope="module")
 def worker():
-    """torch must not share a process with Faiss or LightGBM, which other tests import."""
+    """torch must not share a process with Faiss, which other tests import."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         yield lambda *call: pool.submit(*call).result()
 
@@ -45,7 +45,7 @@ def worker():
 def measure(worker, weights):
     def measure(data, keep=(), **description):
         model = FaceModel(name="facenet", **description or {"weights": weights})
-        return worker(Examiner(model).measure, data, b"", keep)
+        return worker(Examiner(model).measure, data, b"", keep, frozenset().__contains__)
 
     return measure
 
