@@ -19,7 +19,7 @@ Kept = TypeVar("Kept")
 
 SURE_BARS, FALLING_BARS = (3.5, 3.0), (2.5, 2.0, 1.0)
 """The log-odds that a merge needs, round by round, besides `needed_odds`."""
-WIDE_BELOW = 2000
+WIDE_PASS_BELOW = 2000
 """In an album of fewer faces, the last pass can afford many more candidates."""
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until the next pass."""
@@ -85,7 +85,7 @@ class MergeLoop:
         for bar in FALLING_BARS:
             self.merge_round(bar)
         self.finish()
-        self.look_again(wide=len(self.closed) < WIDE_BELOW)
+        self.look_again(wide=len(self.closed) < WIDE_PASS_BELOW)
         self.finish()
 
     def finish(self) -> None:
