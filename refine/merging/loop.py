@@ -105,8 +105,9 @@ class MergeLoop:
         self._choose()
         clusters, label = self.clusters, self.clusters.label
         face = clusters.order[clusters.start]
-        a, b, odds = np.arange(clusters.count), label[self.partner[face]], self.odds[face]
-        sure = odds >= np.maximum(bar, needed_odds(clusters, a, b))
+        a = np.flatnonzero(self.odds[face] >= bar)
+        b, odds = label[self.partner[face[a]]], self.odds[face[a]]
+        sure = odds >= needed_odds(clusters, a, b)
         a, b, odds = a[sure], b[sure], odds[sure]
         if not len(a):
             return False
