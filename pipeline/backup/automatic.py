@@ -8,6 +8,7 @@ from pathlib import Path
 
 from facekin.pipeline.library import BusyError, Library
 from facekin.pipeline.library.changes import changes
+from facekin.pipeline.library.decisions.saving import collect_backup, unlogged_choices
 
 KEPT = 7
 """Files: one for each of the latest days on which something was decided."""
@@ -23,9 +24,9 @@ def automatic_backups(library: Library) -> list[Path]:
 
 
 def keep_backup(library: Library) -> None:
-    """Writes an automatic backup if one is due. When none is, it costs two small queries."""
+    """Writes an automatic backup if one is due. When none is, it costs a few small queries."""
     last = library.get("automatic_backup") or {"decisions": 0, "faces": 0}
-    if last["decisions"] == changes(library).decisions:
+    if last["decisions"] == changes(library).decisions and last.get("choices") == unlogged_choices(library):
         return
     if last["faces"] < QUICK_BELOW or abs(time.time() - last["at"]) > PAUSE:
         with suppress(BusyError), library.lock("backup"):
@@ -55,18 +56,19 @@ def erasing_backups(library: Library) -> Iterator[None]:
 
 def _write(library: Library, name: str = "") -> Path:
     from facekin.pipeline.backup.file import write_backup
-    from facekin.pipeline.library.decisions.saving import collect_backup
 
     path = library.backups_folder / (name or _file_name("%Y-%m-%d-%H%M%S.%f.json"))
     with library.reading():
-        decisions, backup = changes(library).decisions, collect_backup(library)
+        state = {"decisions": changes(library).decisions, "choices": unlogged_choices(library)}
+        backup = collect_backup(library)
     library.backups_folder.mkdir(mode=0o700, exist_ok=True)
     write_backup(backup, path)
     for old in automatic_backups(library)[:-KEPT]:
         if old != path:
             old.unlink()
-    state = {"file": path.name, "at": time.time(), "decisions": decisions, "faces": backup.decided_faces}
-    library.set("automatic_backup", state)
+    library.set(
+        "automatic_backup", {**state, "file": path.name, "at": time.time(), "faces": backup.decided_faces}
+    )
     return path
 
 

@@ -50,10 +50,13 @@ def write_backup(backup: Backup, path: Path) -> None:
             {"sha256": digest.hex(), "mosaic": mosaic.hex()} for mosaic, digest in backup.forgotten_mosaics
         ],
         "forgotten_names": [digest.hex() for digest in backup.forgotten_names],
+        "exclude": backup.exclude,
+        "portraits": [{"name": name, "path": where} for where, name in backup.portraits.items()],
+        "exported": [{"person": person, "path": where} for where, person in backup.exported.items()],
     }
     encode = json.JSONEncoder(ensure_ascii=False).encode
     parts = (f'"{name}": [\n' + ",\n".join(map(encode, rows)) + "\n]" for name, rows in sections.items())
-    text = f'{{"{MARK}": {FORMAT},\n' + ",\n".join(parts) + "}\n"
+    text = f'{{"{MARK}": {FORMAT},\n"videos": {encode(backup.videos)},\n' + ",\n".join(parts) + "}\n"
     with replacing(path, 0o600) as file:
         # The bytes of a path that are not UTF-8 become JSON escapes, and read back as the same bytes.
         file.write(text.encode(errors="backslashreplace"))
@@ -65,7 +68,7 @@ def _present(**values: object) -> dict[str, object]:
 
 def _face_record(face: SavedFace) -> dict[str, object]:
     return {"id": face.id, **_place_record(face.place)} | _present(
-        verdict=face.verdict, person=face.person, marked=face.marked, tags=face.tags
+        verdict=face.verdict, person=face.person, marked=face.marked, tags=face.tags, declined=face.declined
     )
 
 
@@ -110,6 +113,10 @@ def _parsed(content: Any) -> Backup:
             for row in content.get("forgotten_mosaics", ())
         ],
         list(map(bytes.fromhex, content.get("forgotten_names", ()))),
+        list(map(_path, _typed(content.get("exclude", []), list))),
+        _typed(content.get("videos", True), bool),
+        {_path(row["path"]): clean_name(row["name"]) for row in content.get("portraits", ())},
+        {_path(row["path"]): _typed(row["person"], int) for row in content.get("exported", ())},
     )
 
 
@@ -142,7 +149,8 @@ def _face(row: Any, people: dict[int, SavedPerson]) -> SavedFace:
     tags = {name: "written" if state == "written" else "read" for name, state in row.get("tags", {}).items()}
     for name in tags:
         name.encode()
-    return SavedFace(id_, _place(row), verdict, person, bool(row.get("marked")), tags)
+    declined = list(map(clean_name, _typed(row.get("declined", []), list)))
+    return SavedFace(id_, _place(row), verdict, person, bool(row.get("marked")), tags, declined)
 
 
 def _place(row: Any) -> Place:

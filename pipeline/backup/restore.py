@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from facekin.pipeline.backup.exclusions import Excluded, restore_exclusions
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import erasing, restoring
 from facekin.pipeline.library.decisions.log import Decision
@@ -26,6 +27,7 @@ class Restored(NamedTuple):
     erased: int
     left_out: int
     """Decided faces that this library has forgotten."""
+    excluded: Excluded
 
 
 def restore(
@@ -35,7 +37,10 @@ def restore(
     workers: int | None = None,
     force: bool = False,
 ) -> Restored:
-    """Erases what the backup had forgotten, then applies its decisions as one. It does not group."""
+    """Erases what the backup had forgotten, then applies its decisions as one, and takes its exclusions.
+
+    It does not group, and leaves the waiting portraits to the caller.
+    """
     gone = restoring.forget_again(library, backup, force)
     erasing.wipe_traces(library)
     found: dict[int, SavedFace] = {}
@@ -55,9 +60,12 @@ def restore(
         for photo, saved_face, face in measured:
             found[add_face(library, photo, face, marked=saved_face.marked)] = saved_face
         decision = restoring.apply_backup(library, backup, found)
+        restoring.restore_exported(library, backup, found)
+        excluded = restore_exclusions(library, backup, found)
+    erasing.wipe_traces(library)
     applied = sum(face.verdict is not None for face in found.values())
     lacking, left_out = _absent(library, backup, {face.id for face in found.values()})
-    return Restored(decision, applied, lacking - left_out, gone, left_out)
+    return Restored(decision, applied, lacking - left_out, gone, left_out, excluded)
 
 
 def _match(faces: list[SavedFace], present: Present) -> dict[int, int]:

@@ -1,8 +1,9 @@
 """Saving the decisions, and applying them to a rebuilt library."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,8 +13,12 @@ from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.files import expanded
 from facekin.pipeline.grouping.regroup import ALWAYS_WHOLE_BELOW, regroup
 from facekin.pipeline.library.changes import changes, unplaced_faces
+from facekin.pipeline.library.decisions.saving import collect_backup
 from facekin.pipeline.library.queries.summary import counts
 from facekin.pipeline.wording import counted
+
+if TYPE_CHECKING:
+    from facekin.pipeline.backup.restore import Restored
 
 
 @library_command
@@ -27,7 +32,6 @@ def backup(
 ) -> None:
     """Write your decisions to one plain file."""
     from facekin.pipeline.backup.file import read_backup, write_backup
-    from facekin.pipeline.library.decisions.saving import collect_backup
 
     if file and out:
         raise UsageError("give the file once")
@@ -65,6 +69,7 @@ def restore(
     """Apply a backup's decisions to the scanned photos."""
     from facekin.pipeline.backup import restore as applying
     from facekin.pipeline.backup.file import read_backup
+    from facekin.pipeline.cli.naming import restore_portraits
 
     saved = read_backup(expanded(file))
     with shared.open() as library, library.lock("scan"), library.lock("group", note):
@@ -74,13 +79,24 @@ def restore(
             regroup(
                 library, workers=shared.workers, starting=lambda *_: note("Grouping with the decisions...")
             )
+        say(*_summary(done))
+        restore_portraits(shared, library, saved.portraits)
+
+
+def _summary(done: "Restored") -> Iterator[str]:
     if done.decision:
-        say(f"{done.decision.text}. `facekin undo {done.decision.id}` takes it back.")
+        yield f"{done.decision.text}. `facekin undo {done.decision.id}` takes it back."
     else:
-        say(f"Nothing to restore: {counted(done.found, 'face')} already as in the backup.")
+        yield f"Nothing to restore: {counted(done.found, 'face')} already as in the backup."
     if done.erased:
-        say(f"Erased {counted(done.erased, 'face')} that had been forgotten.")
+        yield f"Erased {counted(done.erased, 'face')} that had been forgotten."
+    if done.excluded.patterns:
+        yield f"Excluded again: {', '.join(done.excluded.patterns)}. `facekin run --include` takes one back."
+    if done.excluded.files:
+        yield f"Dropped from the library, as excluded: {counted(done.excluded.files, 'file')}."
+    if done.excluded.videos:
+        yield "Scans leave out videos again, until `facekin run --videos`."
     if done.left_out:
-        say(f"Left out: {counted(done.left_out, 'face')} forgotten since the backup.")
+        yield f"Left out: {counted(done.left_out, 'face')} forgotten since the backup."
     if done.not_found:
-        say(f"Not found: {counted(done.not_found, 'face')}. Scan their photos and restore again.")
+        yield f"Not found: {counted(done.not_found, 'face')}. Scan their photos and restore again."

@@ -1,6 +1,6 @@
-"""`facekin name --portraits`."""
+"""Portraits, from `facekin name --portraits` or from a backup."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from facekin.pipeline.grouping.naming import apply_names
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.names import name_key
+from facekin.pipeline.library.people import person_named
 from facekin.pipeline.library.scanned.photo_tags import (
     Portrait,
     drop_portraits,
+    is_forgotten_name,
     put_portraits,
     waiting_portraits,
 )
@@ -44,22 +46,41 @@ def add_portraits(shared: Shared, folder: Path) -> None:
     if not files:
         raise UserError(f"{folder} holds no portraits; name them NAME.jpg, or put them in a folder NAME")
     with shared.open(create=True) as library:
-        portraits = list(_measured(shared, library, files))
-        if not portraits:
+        if not _name_from(shared, library, files):
             raise UserError("none of the portraits can be used")
-        put_portraits(library, portraits)
-        people = counted(len({each.name for each in portraits}), "person", "people")
-        say(f"Read {counted(len(portraits), 'portrait')} of {people}.")
 
-        def group() -> None:
-            regroup(library, waiting=note, workers=shared.workers)
 
-        if library.get("face_model"):
-            group()
-            for line in apply_names(library, group):
-                say(line)
-        else:
-            say("`facekin run PHOTOS` will name them as they turn up.")
+def restore_portraits(shared: Shared, library: Library, saved: Mapping[str, str]) -> None:
+    """Measures again the portraits that were waiting at a backup, given as names by path, if still of use."""
+    waiting = {portrait.path for portrait in waiting_portraits(library)}
+    files = [
+        (name, Path(path))
+        for path, name in saved.items()
+        if not (path in waiting or person_named(library, name) or is_forgotten_name(library, name))
+    ]
+    if files:
+        _name_from(shared, library, files)
+
+
+def _name_from(shared: Shared, library: Library, files: list[tuple[str, Path]]) -> bool:
+    """Stores the portraits and names whom they show. Returns whether any of them could be used."""
+    portraits = list(_measured(shared, library, files))
+    if not portraits:
+        return False
+    put_portraits(library, portraits)
+    people = counted(len({each.name for each in portraits}), "person", "people")
+    say(f"Read {counted(len(portraits), 'portrait')} of {people}.")
+
+    def group() -> None:
+        regroup(library, waiting=note, workers=shared.workers)
+
+    if library.get("face_model"):
+        group()
+        for line in apply_names(library, group):
+            say(line)
+    else:
+        say("`facekin run PHOTOS` will name them as they turn up.")
+    return True
 
 
 def _portrait_files(folder: Path) -> Iterator[tuple[str, Path]]:

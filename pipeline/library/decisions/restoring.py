@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +10,18 @@ from facekin.pipeline.areas import Area
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.decisions import erasing
-from facekin.pipeline.library.decisions.log import Decision, Verdict, ask_for_whole_grouping, deciding, settle
+from facekin.pipeline.library.decisions.log import (
+    UNTIED_PEOPLE,
+    Decision,
+    Verdict,
+    ask_for_whole_grouping,
+    deciding,
+    settle,
+)
 from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, place_of
 from facekin.pipeline.library.people import new_person, person_named
 from facekin.pipeline.library.scanned import forgotten
+from facekin.pipeline.library.scanned.photo_tags import is_forgotten_name
 from facekin.pipeline.library.scanned.places import Place
 from facekin.pipeline.wording import counted
 
@@ -90,10 +98,43 @@ def _forget_folders(library: Library, folders: Mapping[str, list[bytes]]) -> Non
         erasing.forget_folder(library, folder, going)
 
 
+def undecided_files(library: Library, spared: Collection[int]) -> list[bytes]:
+    """The files with none of the faces `spared`, and no face that the user has decided about."""
+    return library.column(
+        f"""WITH kept AS (
+            SELECT face FROM decided_faces JOIN decisions ON id = decision WHERE kind != 'import'
+            UNION SELECT a FROM decided_apart UNION SELECT b FROM decided_apart
+            UNION SELECT face FROM members WHERE person IN ({UNTIED_PEOPLE})
+            UNION SELECT value FROM json_each(?))
+        SELECT path FROM locations
+        WHERE photo IS NULL OR photo NOT IN (SELECT photo FROM faces WHERE id IN kept)""",
+        listed(spared),
+    )
+
+
+def restore_exported(library: Library, backup: Backup, faces: Mapping[int, SavedFace]) -> None:
+    """Records whose the backup's exported folders and archives are. Call it after `apply_backup`."""
+    face_of = {saved.person: face for face, saved in faces.items() if saved.verdict == "person"}
+    library.db.executemany(
+        """INSERT OR IGNORE INTO exported_people
+        SELECT ?, decided_person FROM members WHERE face = ? AND decided_person NOT NULL""",
+        ((os.fsencode(path), face_of.get(person)) for path, person in backup.exported.items()),
+    )
+
+
 def apply_backup(library: Library, backup: Backup, faces: Mapping[int, SavedFace]) -> Decision | None:
     """Makes the library's `faces` what was saved for them, as one decision; None if they already are."""
     with library.writing() as db:
         _restore_tags(library, faces)
+        db.executemany(
+            "INSERT OR REPLACE INTO name_questions SELECT ?, id, 1 FROM faces WHERE id = ?",
+            [
+                (name, face)
+                for face, saved in faces.items()
+                for name in saved.declined
+                if not is_forgotten_name(library, name)
+            ],
+        )
         query = f"SELECT face, person, verdict, decided_person FROM members WHERE face {IN_LIST}"
         state = {row[0]: row[1:] for row in db.execute(query, (listed(faces),))}
         face_of = {saved.id: face for face, saved in faces.items() if face in state}

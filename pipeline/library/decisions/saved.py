@@ -33,6 +33,8 @@ class SavedFace(NamedTuple):
     marked: bool
     tags: dict[str, str]
     """The names that have travelled in XMP, each `read` or `written`."""
+    declined: Sequence[str] = ()
+    """The names for which the user answered "none of these" when shown this face."""
 
 
 class SavedPhoto(NamedTuple):
@@ -59,6 +61,12 @@ class Backup:
     """Each with the digest of its photo."""
     forgotten_names: list[bytes] = field(default_factory=list)
     """Their digests."""
+    exclude: list[str] = field(default_factory=list)
+    videos: bool = True
+    portraits: dict[str, str] = field(default_factory=dict)
+    """The name of each portrait that still waits for its person, by path."""
+    exported: dict[str, int] = field(default_factory=dict)
+    """The person of each exported folder or archive, by path, so that `forget` still finds it."""
 
     @property
     def decided_faces(self) -> int:

@@ -1,5 +1,6 @@
 """Collects the decisions that stand, for a backup."""
 
+import hashlib
 import os
 from collections import defaultdict
 
@@ -7,6 +8,23 @@ from facekin.pipeline.areas import Area
 from facekin.pipeline.library.database import Library
 from facekin.pipeline.library.decisions.log import UNTIED_PEOPLE
 from facekin.pipeline.library.decisions.saved import Backup, SavedFace, SavedPerson, SavedPhoto, place_of
+from facekin.pipeline.library.scanned.file_tags import exported_people
+from facekin.pipeline.library.scanned.photo_tags import waiting_portraits
+from facekin.pipeline.library.scanned.remembered import recall
+
+_DECLINED = "SELECT face, name FROM name_questions WHERE declined"
+
+
+def unlogged_choices(library: Library) -> str | None:
+    """A digest of the user's choices that a backup holds and the history does not; None if there are none."""
+    known = recall(library)
+    choices = (
+        known.exclude,
+        not known.videos,
+        library.column("SELECT path FROM portraits"),
+        library.db.execute(_DECLINED).fetchall(),
+    )
+    return hashlib.sha256(ascii(choices).encode()).hexdigest() if any(choices) else None
 
 
 def collect_backup(library: Library) -> Backup:
@@ -35,6 +53,10 @@ def collect_backup(library: Library) -> Backup:
             },
             db.execute("SELECT mosaic, digest FROM forgotten_mosaics").fetchall(),
             library.column("SELECT digest FROM forgotten_names"),
+            recall(library).exclude,
+            recall(library).videos,
+            {portrait.path: portrait.name for portrait in waiting_portraits(library)},
+            {str(path): who for path, who in exported_people(library).items() if who and who in present},
         )
 
 
@@ -45,12 +67,16 @@ def _decided_photos(library: Library) -> list[SavedPhoto]:
         "SELECT face, name, state FROM tags WHERE state != 'waiting'"
     ):
         tags[face][name] = state
+    declined: defaultdict[int, list[str]] = defaultdict(list)
+    for face, name in library.db.execute(_DECLINED):
+        declined[face].append(name)
     rows = library.db.execute(
         f"""WITH untied AS ({UNTIED_PEOPLE}), decided AS (
             SELECT face, iif(person IN untied, 'person', verdict) AS verdict,
                 iif(person IN untied, person, decided_person) AS person, passed_on
             FROM members WHERE decision NOT NULL OR person IN untied OR face IN (SELECT face FROM tags)
                 OR face IN (SELECT a FROM apart UNION SELECT b FROM apart)
+                OR face IN (SELECT face FROM ({_DECLINED}))
         ), copies AS (
             SELECT decided.*, faces.* FROM decided CROSS JOIN faces ON id = face WHERE same_as IS NULL
             UNION ALL SELECT decided.*, faces.* FROM decided CROSS JOIN faces ON same_as = face
@@ -70,5 +96,6 @@ def _decided_photos(library: Library) -> list[SavedPhoto]:
                 SavedPhoto(digest, path and os.fsdecode(path), (width, height), [], pixels, not located)
             )
         place = place_of((*Area.of_box(row, width, height), *row[4:]))
-        photos[-1].faces.append(SavedFace(face, place, verdict, person, bool(marked), tags.get(face, {})))
+        names = tags.get(face, {}), declined.get(face, ())
+        photos[-1].faces.append(SavedFace(face, place, verdict, person, bool(marked), *names))
     return photos

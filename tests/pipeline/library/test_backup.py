@@ -10,12 +10,14 @@ from facekin.pipeline.backup.automatic import automatic_backups
 from facekin.pipeline.backup.file import read_backup
 from facekin.pipeline.grouping.regroup import regroup
 from facekin.pipeline.library import Library
-from facekin.pipeline.library.decisions import actions
+from facekin.pipeline.library.decisions import actions, name_questions
 from facekin.pipeline.library.decisions.history import undo
 from facekin.pipeline.library.decisions.imported import import_names
 from facekin.pipeline.library.people import find_person, list_people
 from facekin.pipeline.library.queries.summary import counts
+from facekin.pipeline.library.scanned.photo_tags import waiting_portraits
 from facekin.pipeline.library.scanned.photos import MeasuredFace
+from facekin.pipeline.library.scanned.remembered import recall, remember
 
 
 @pytest.fixture
@@ -93,6 +95,7 @@ def test_backup_overwrites_nothing_by_accident(saved, album, facekin, tmp_path):
         (lambda text: text.replace('"apart"', '"other"'), "'apart' is missing"),
         (lambda text: text.replace('"facekin_backup": 2', '"facekin_backup": 3'), "newer facekin"),
         (lambda text: text.replace('"person": 1', '"person": 77'), "person 77, who is not listed"),
+        (lambda text: text.replace('"exclude": [', '"exclude": [3'), "should be of type str"),
         (lambda text: text.replace('"area": [', '"area": [NaN, '), "not a usable facekin backup"),
     ],
 )
@@ -127,6 +130,72 @@ def test_marked_faces_and_photos_tagged_since_are_restored(tmp_path, facekin, ma
         row = library.db.execute("SELECT x, y, w, h, marked FROM faces WHERE id = ?", (face,)).fetchone()
         assert row == pytest.approx((500, 40, 80, 100, 1), abs=0.01)
         assert find_person(library, "Seen").faces == 1
+
+
+def test_exclusions_are_restored_and_what_they_cover_is_dropped_unless_decided(
+    album, rebuild, facekin, tmp_path
+):
+    actions.reject_faces(album.library, album.ids("b0"))
+    remember(album.library, exclude=["B", "c?.jpg", "photos"], videos=False)
+    facekin(album, "backup", saved := tmp_path / "saved.json")
+    new = rebuild()
+    remember(new.library, folders=[str((new.folder / "photos").resolve())], exclude=["e"])
+    regroup(new.library)
+    actions.reject_faces(new.library, new.ids("c0"))
+    import_names(new.library, {new.faces["c1"]: "Private"}, "a file")
+    out = facekin(new, "restore", saved).out
+    assert ("Excluded again: B, c?.jpg, photos." in out, "excluded: 12 files" in out) == (True, True)
+    assert (recall(new.library).exclude, recall(new.library).videos) == (
+        ["e", "B", "c?.jpg", "photos"],
+        False,
+    )
+    left = set(new.library.column("SELECT id FROM faces"))
+    assert {key for key, face in new.faces.items() if face in left and key[0] in "bc"} == {"b0", "c0"}
+    assert (len(left), b"Private" in (new.library.folder / "library.sqlite").read_bytes()) == (21, False)
+    assert "xcluded" not in facekin(new, "restore", saved).out
+
+
+def test_an_automatic_backup_has_the_exclusions_and_waiting_portraits(tmp_path, facekin, make_photo, models):
+    photos = make_photo(tmp_path / "photos" / "scenery.jpg", faces=0).parent
+    portrait = make_photo(tmp_path / "portraits" / "Eileen.jpg")
+    gone = make_photo(tmp_path / "portraits" / "Gone.jpg")
+    options = ("--models", models, "--workers", 1)
+    facekin(tmp_path / "old", "run", photos, "--exclude", "private", *options)
+    facekin(tmp_path / "old", "name", "--portraits", portrait.parent, *options)
+    (saved,) = (tmp_path / "old" / "backups").iterdir()
+    gone.unlink()
+    make_photo(photos / "private" / "one.jpg")
+    facekin(tmp_path / "new", "scan", photos, *options)
+    assert f"Left out the portrait {gone}" in facekin(tmp_path / "new", "restore", saved, *options).err
+    with Library(tmp_path / "new") as library:
+        assert (counts(library).faces, [each.name for each in waiting_portraits(library)]) == (0, ["Eileen"])
+    make_photo(photos / "later.png")
+    assert "Named from portraits: Eileen (1)" in facekin(tmp_path / "new", "run", *options).out
+    facekin(tmp_path / "new", "forget", "Eileen", "--yes")
+    facekin(tmp_path / "new", "restore", saved, *options)
+    with Library(tmp_path / "new") as library:
+        assert waiting_portraits(library) == []
+
+
+def test_a_declined_name_is_not_asked_about_again(album, rebuild, facekin, tmp_path):
+    regroup((new := rebuild()).library)
+    for each in (album, new):
+        name_questions.put_questions(each.library, {"Sam": each.ids("a0"), "Kim": each.ids("b0")})
+    name_questions.answer(album.library, "Sam", None)
+    facekin(album, "backup", tmp_path / "saved.json")
+    facekin(new, "restore", tmp_path / "saved.json")
+    assert [question.name for question in name_questions.open_questions(new.library)] == ["Kim"]
+
+
+def test_a_rebuilt_library_forgets_what_the_old_one_exported(album, rebuild, facekin, tmp_path):
+    for person, name in ((1, "Ann"), (2, "Bo")):
+        facekin(album, "name", person, name)
+    facekin(album, "export", "folders", "--named", "--out", tmp_path / "people")
+    facekin(album, "backup", tmp_path / "saved.json")
+    facekin(new := rebuild(), "restore", tmp_path / "saved.json")
+    facekin(new, "name", "Ann", "Anna")
+    facekin(new, "forget", "Anna", "--yes")
+    assert [path.name for path in (tmp_path / "people").iterdir()] == ["Bo"]
 
 
 def test_a_birth_date_and_a_cover_face_are_restored(album, rebuild, facekin, tmp_path):
