@@ -57,7 +57,7 @@ def forget(
         if target is not None:
             person, folder = _person_or_folder(library, target)
         if person is not None:
-            _forget_person(library, person, yes)
+            _forget_person(library, person, yes, shared.workers)
         elif folder is not None:
             _forget_folder(library, real_path(folder), yes)
 
@@ -78,15 +78,15 @@ def _person_or_folder(library: Library, target: str) -> tuple[str | None, Path |
     return target, None
 
 
-def _forget_person(library: Library, text: str, yes: bool) -> None:
+def _forget_person(library: Library, text: str, yes: bool, workers: int | None) -> None:
     from facekin.pipeline.export.forgetting import find_traces
 
     who = find_person(library, text)
     if unplaced_faces(library):
         note("Grouping the newly scanned faces first, since some may be theirs.")
-        regroup(library)
+        regroup(library, workers=workers)
         who = find_person(library, f"#{who.id}")
-    traces = find_traces(library, erasing.faces_to_forget(library, who.id))
+    traces = find_traces(library, erasing.faces_to_forget(library, who.id), workers)
     what = f"{who.label}: {counted(who.faces, 'face')}, with the name and decisions"
     details = traces.lines()
     if alike := lookalikes(library, who.id)[:LISTED]:

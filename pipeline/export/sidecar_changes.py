@@ -42,7 +42,7 @@ def record_for(records: Mapping[str, FileTag], path: str) -> FileTag:
 
 @dataclass
 class Preparer:
-    """A task for the scan's pool of workers."""
+    """A task for `in_batches`."""
 
     names_in_use: Collection[str]
     out: Path | None
@@ -53,7 +53,7 @@ class Preparer:
     def start(self) -> None:
         self._folders = sidecar_files.Folders()
 
-    def __call__(self, jobs: Sequence[Job], _ask: object = None) -> tuple[list[Change], Outcome]:
+    def __call__(self, jobs: Sequence[Job], _ask: object) -> tuple[list[Change], Outcome]:
         """The sidecars to write, and the warnings and the count of those that are up to date."""
         changes, outcome = [], Outcome()
         for job in jobs:

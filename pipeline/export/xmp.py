@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from facekin.pipeline.export import sidecar_files
+from facekin.pipeline.export.batches import WRITERS, in_batches
 from facekin.pipeline.export.outcome import Outcome
 from facekin.pipeline.export.sidecar_changes import Change, Job, Preparer
 from facekin.pipeline.library import Library
@@ -15,15 +15,7 @@ from facekin.pipeline.library.decisions.imported import last_word
 from facekin.pipeline.library.queries import exports
 from facekin.pipeline.library.scanned import file_tags, xmp_names
 from facekin.pipeline.library.scanned.file_tags import FileTag
-from facekin.pipeline.scan.pool import LocalPool, Lost, available_cores
-
-BATCH = 500
-"""Sidecars prepared before any is written. Each batch costs the library two commits."""
-BATCH_SECONDS = 1800
-POOL_FROM = 4
-"""Batches. For fewer, starting worker processes costs more than it saves."""
-WRITERS = 16
-"""A replaced sidecar waits until it is on the disk, and waits that overlap share one flush."""
+from facekin.pipeline.scan.pool import Lost
 
 
 @dataclass
@@ -43,7 +35,12 @@ class XmpExport:
         with library.reading():
             jobs, common = list(self._jobs()), _common_folder(exports.outer_paths(library))
             preparer = Preparer(exports.names_in_use(library), self.out, common, self.short_names)
-        for changes, noted in self._prepared(preparer, jobs):
+        for batch, result in in_batches(preparer, jobs, self.workers):
+            if isinstance(result, Lost):
+                first = batch[0].photo.file.path
+                outcome.fail(f"Skipped {len(batch)} photos from {first} on: one cannot be read.")
+                continue
+            changes, noted = result
             outcome.unchanged += noted.unchanged
             outcome.warnings += noted.warnings
             if self.dry_run:
@@ -75,23 +72,6 @@ class XmpExport:
             if word and word.decision > (record.later_than or 0):
                 standing[path] = record._replace(later_than=None)
         return standing
-
-    def _prepared(self, preparer: Preparer, jobs: Sequence[Job]) -> Iterator[tuple[list[Change], Outcome]]:
-        batches = [jobs[start : start + BATCH] for start in range(0, len(jobs), BATCH)]
-        workers = min(self.workers or available_cores(), len(batches) // 2)
-        if len(batches) < POOL_FROM or workers < 2:
-            preparer.start()
-            yield from map(preparer, batches)
-            return
-        pool: LocalPool[Sequence[Job], tuple[list[Change], Outcome]]
-        pool = LocalPool(preparer, lambda _: None, workers, BATCH_SECONDS)
-        with closing(pool.run(batches)) as results:
-            for batch, result in results:
-                if isinstance(result, Lost):
-                    first = batch[0].photo.file.path
-                    self.outcome.fail(f"Skipped {len(batch)} photos from {first} on: one cannot be read.")
-                else:
-                    yield result
 
     def _write(self, changes: Sequence[Change]) -> None:
         # Noted first: after a crash in between, a scan must not take our guesses for the user's word.

@@ -169,6 +169,24 @@ def test_forget_removes_a_sidecar_that_held_only_that_name(album, xmp):
     assert (set(tree(album.photos)), tree(album.folder / "out")) == ({"a.jpg"}, {})
 
 
+def test_forget_clears_many_sidecars_in_worker_processes_and_reports_a_damaged_one(album, monkeypatch):
+    monkeypatch.setattr("facekin.pipeline.export.batches.BATCH", 1)
+    photos = [f"{letter}.jpg" for letter in "abcde"]
+    for photo in photos:
+        album.add(photo, faces=2)
+    album.scan()
+    for position, name in enumerate(("Ann", "Bo")):
+        album.give_name(name, *(album.faces(photo)[position] for photo in photos))
+    album.run("export", "xmp")
+    (album.photos / "e.jpg.xmp").write_text("<Ann")
+    before = tree(album.photos)
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: False)
+    assert "in 5 sidecars" in album.run("forget", "Ann", status=1).err
+    assert tree(album.photos) == before
+    assert "e.jpg.xmp alone" in album.run("forget", "Ann", "--yes", "--workers", 2).err
+    assert [names_in(album.photos / f"{photo}.xmp") for photo in photos[:4]] == [["Bo"]] * 4
+
+
 def test_forget_clears_only_what_facekin_wrote_even_after_a_move(album, xmp):
     xmp.write_bytes(sidecar(("Bo", *RIGHT), extra=keywords("Holiday", "People/Bo")))
     album.scan()

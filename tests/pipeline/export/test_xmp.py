@@ -133,7 +133,7 @@ def test_worker_processes_write_the_same_sidecars(album, monkeypatch):
     names = [album.add(f"{number}.jpg").name for number in range(4)]
     album.scan()
     album.give_name("Ann", *(album.faces(name)[0] for name in names))
-    monkeypatch.setattr("facekin.pipeline.export.xmp.BATCH", 1)
+    monkeypatch.setattr("facekin.pipeline.export.batches.BATCH", 1)
     written = []
     for workers in (1, 2):
         album.run("export", "xmp", "--out", out := album.folder / str(workers), "--workers", workers)
