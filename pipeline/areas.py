@@ -24,8 +24,8 @@ class Area(NamedTuple):
     @classmethod
     def of_box(cls, box: Sequence[float], width: int, height: int) -> "Area":
         """The part of a box (left, top, width, height in pixels) that lies inside the photo."""
-        left, right = (min(max(x / width, 0.0), 1.0) for x in (box[0], box[0] + box[2]))
-        top, bottom = (min(max(y / height, 0.0), 1.0) for y in (box[1], box[1] + box[3]))
+        left, right = _share(box[0], width), _share(box[0] + box[2], width)
+        top, bottom = _share(box[1], height), _share(box[1] + box[3], height)
         return cls((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
 
     def box(self, width: int, height: int) -> tuple[float, float, float, float]:
@@ -60,6 +60,10 @@ class Area(NamedTuple):
         if across <= 0 or down <= 0:
             return 0.0
         return across * down / (self.w * self.h + other.w * other.h - across * down)
+
+
+def _share(position: float, length: int) -> float:
+    return 0.0 if position < 0 else 1.0 if position > length else position / length
 
 
 class Region(NamedTuple):

@@ -81,7 +81,7 @@ class Traces:
             return [f"Cannot reach {place}, which facekin once exported."]
         folder = place if place.is_dir() else place.parent
         ours, kept = our_files(folder), []
-        for name in [name for name in ours if place == folder or name == place.name]:
+        for name in [name for name in ours if folder is place or name == place.name]:
             if can_go(self.library, path := folder / name, ours[name]):
                 path.unlink()
                 del ours[name]

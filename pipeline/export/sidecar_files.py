@@ -45,9 +45,9 @@ def open_sidecar(path: str) -> tuple[Packet, os.stat_result] | None:
     if not os.path.exists(path):  # noqa: PTH110 (never raises)
         return None
     try:
-        if is_placeholder(status := Path(path).stat()):
+        if is_placeholder(status := (file := Path(path)).stat()):
             raise xml.XmpError("it is a cloud placeholder")
-        data = read_sidecar(Path(path))
+        data = read_sidecar(file)
         return (Packet(data), status) if data.strip() else None
     except (OSError, xml.XmpError) as error:
         raise SkippedError(f"Left {path} alone: {getattr(error, 'strerror', error)}.") from error

@@ -100,13 +100,16 @@ class Keywords:
 
     def remove(self, name: str, bits: int) -> None:
         """Takes the name out of the lists with these bits."""
+        lists = len(self._lists)
         for bit, kind in enumerate(WRITTEN):
             if bits >> bit & 1 and kind in self._lists:
-                for item, _ in _holding(self._entries(kind), name):
+                going = _holding(entries := self._entries(kind), name)
+                for item, _ in going:
                     xml.detach(item)
-                if not any(self._entries(kind)):
+                if len(going) == len(entries):
                     xml.detach(self._lists.pop(kind))
-                    xml.tidy(self._rdf)
+        if len(self._lists) < lists:
+            xml.tidy(self._rdf)
 
     def rename(self, old: str, new: str) -> None:
         """Puts the new name wherever the old one stands for a person."""

@@ -1,6 +1,7 @@
 """The record, in each exported folder, of the files that facekin made there."""
 
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +28,7 @@ class Made(NamedTuple):
         """Whether the file is still what facekin made. One that the user has edited or replaced is theirs."""
         try:
             if path.is_symlink():
-                return str(path.readlink()).removeprefix("\\\\?\\") == self.source
+                return os.readlink(path).removeprefix("\\\\?\\") == self.source  # noqa: PTH115 (faster)
             found = path.stat()
         except OSError:
             return False
@@ -41,7 +42,7 @@ def read_manifest(folder: Path) -> dict[str, Made]:
         return {
             name: Made(str(source), int(size), int(mtime_ns), str(digest))
             for name, (source, size, mtime_ns, digest) in listed.items()
-            if Path(name).name == name
+            if name not in ("", ".") and os.path.basename(name) == name  # noqa: PTH119 (faster)
         }
     except (OSError, ValueError, TypeError, AttributeError):
         return {}

@@ -54,6 +54,15 @@ Tiles = Mapping[int, Sequence[Tile]]
 """For each person, the tiles that may be them, best first."""
 
 
+class Offer(NamedTuple):
+    """Tiles that go on a grid together. Lists of offers have the best first."""
+
+    rate: float
+    """Their gain for each place that they take on the screen."""
+    person: int
+    tiles: Sequence[Tile]
+
+
 class Screen(NamedTuple):
     kind: Kind
     tiles: Tiles
@@ -80,7 +89,8 @@ def next_screen(library: Library, skipped: Collection[Key] = ()) -> tuple[Screen
     """The best screen, and about how many are worth their time. If that is 0, little is left to gain."""
     screens, tiles = _open(library, skipped)
     least = max(LITTLE_GAIN, LITTLE_SHARE * browse.face_count(library))
-    screens += [_best_grid(tiles, least)] if tiles else []
+    offers = sorted(_offers(tiles), key=lambda offer: -offer.rate)
+    screens += [_best_grid(tiles, offers, least)] if tiles else []
     # Cutting a person in two is too slow to try on everyone at each step.
     if screens and (best := _best(screens)).gain >= least:
         suspects = [best.person]
@@ -88,7 +98,7 @@ def next_screen(library: Library, skipped: Collection[Key] = ()) -> tuple[Screen
         suspects = [who.id for who in list_people(library, min_faces=LARGE_GROUP, limit=LARGEST_PEOPLE)]
     screens += filter(None, (_halves(library, who) for who in suspects if _key("halves", who) not in skipped))
     left = sum(screen.gain >= least for screen in screens)
-    return (_best(screens) if screens else None), left and left + _later_grids(tiles, least)
+    return (_best(screens) if screens else None), left and left + _later_grids(offers, least)
 
 
 def _open(library: Library, skipped: Collection[Key]) -> tuple[list[Screen], Tiles]:
@@ -112,12 +122,15 @@ def _open(library: Library, skipped: Collection[Key]) -> tuple[list[Screen], Til
     }
 
 
-def _best_grid(tiles: Tiles, least: float) -> Screen:
+def _best_grid(tiles: Tiles, offers: Sequence[Offer], least: float) -> Screen:
     """One person's grid, or else that of the several people whose tiles together gain much more."""
-    one = _best([_grid({person: found}) for person, found in tiles.items()])
+    best = max(tiles, key=lambda person: sum(tile.gain for tile in tiles[person]))
+    one = _grid({best: tiles[best]})
     chosen: dict[int, list[Tile]] = {}
     used, room = set(), TILES + 1
-    for _, person, offered in sorted(_offers(tiles), key=lambda offer: -offer[0]):
+    for _, person, offered in offers:
+        if not room:
+            break
         # A group is on a screen once, so that no two ticks can disagree.
         fresh = [tile for tile in offered if (tile.person or -tile.face) not in used]
         cost = len(fresh) + (person not in chosen)
@@ -129,18 +142,18 @@ def _best_grid(tiles: Tiles, least: float) -> Screen:
     return one if one.gain >= max(ONE_PERSON_SHARE * several.gain, min(least, several.gain)) else several
 
 
-def _offers(tiles: Tiles) -> Iterator[tuple[float, int, Sequence[Tile]]]:
-    """Tiles with their gain for each place on the screen. A person's first few pay for their picture too."""
+def _offers(tiles: Tiles) -> Iterator[Offer]:
+    """Each person's best few tiles as one offer, since their picture takes a place too, then the rest singly."""
     for person, found in tiles.items():
         totals = enumerate(accumulate(tile.gain for tile in found), 1)
         rate, count = max((total / (count + 1), count) for count, total in totals)
-        yield rate, person, found[:count]
-        yield from ((tile.gain, person, [tile]) for tile in found[count:])
+        yield Offer(rate, person, found[:count])
+        yield from (Offer(tile.gain, person, [tile]) for tile in found[count:])
 
 
-def _later_grids(tiles: Tiles, least: float) -> int:
+def _later_grids(offers: Sequence[Offer], least: float) -> int:
     """About how many grids after the next would gain `least`."""
-    rates = sorted((rate for rate, _, offered in _offers(tiles) for _ in offered), reverse=True)
+    rates = [offer.rate for offer in offers for _ in offer.tiles]
     return sum(sum(rates[start : start + TILES]) >= least for start in range(TILES, len(rates), TILES))
 
 

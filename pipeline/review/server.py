@@ -39,8 +39,17 @@ def serve(backend: Backend, port: int, browser: bool, ready: Callable[[str], Non
             backend.start()
             if browser:
                 threading.Thread(target=webbrowser.open, args=(guard.ticket_url(),), daemon=True).start()
-            threading.Thread(target=lambda: list(map(import_module, PRELOADED))).start()
+            threading.Thread(target=_preload).start()
             uvicorn.Server(config).run([listener])
+
+
+def _preload() -> None:
+    from threadpoolctl import threadpool_limits
+
+    for name in PRELOADED:
+        import_module(name)
+    # The server's products are small. A second thread only makes them wait for a core that is busy regrouping.
+    threadpool_limits(1, "blas")
 
 
 def _listen(port: int) -> socket.socket:
