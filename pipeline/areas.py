@@ -1,7 +1,7 @@
 """Rectangles as fractions of a photo, and the turn between its stored and its upright pixels."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 SAME_FACE_OVERLAP = 0.25
 """Intersection over union. Low, since some programs frame the whole head and others brow to chin."""
@@ -86,8 +86,15 @@ def pair_best(candidates: Iterable[tuple[float, int, int]]) -> dict[int, int]:
     return pairs
 
 
-def match_areas(left: Sequence[Area], right: Sequence[Area]) -> dict[int, int]:
-    """For each position in `left`, the position in `right` of the area around the same face."""
+class _Overlapping(Protocol):
+    def overlap(self, other: Self) -> float: ...
+
+
+_AreaLike = TypeVar("_AreaLike", bound=_Overlapping)
+
+
+def match_areas(left: Sequence[_AreaLike], right: Sequence[_AreaLike]) -> dict[int, int]:
+    """For each position in `left`, that in `right` of the same face. It takes areas or `Place`s."""
     return pair_best(
         (overlap, i, j)
         for i, a in enumerate(left)

@@ -3,16 +3,25 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facekin.features.models.face_model import FaceModel
-from facekin.pipeline.cli.tabular import column_roles, flag, refuse_with
+from facekin.pipeline.cli.options import ConfigOption, ModelsOption, WorkersOption
+from facekin.pipeline.cli.tabular import (
+    ColumnOption,
+    DateOrderOption,
+    EmbeddingsOption,
+    column_roles,
+    flag,
+    refuse_with,
+)
 from facekin.pipeline.cli.terminal import note
-from facekin.pipeline.config import Config
+from facekin.pipeline.config import Config, load_config
 from facekin.pipeline.errors import UsageError
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.database import DATABASE
@@ -45,22 +54,26 @@ CacheOption = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class DataOptions:
-    """The options that say how to read DATA, under the names of their flags."""
+    """The options that say how to read DATA. Only `evaluate` has the last three."""
 
-    config: Config
-    labels: list[Path] | None
-    truth_column: str | None
-    album_column: str | None
-    embeddings: Path | None
-    column: list[str] | None
-    date_order: Literal["dmy", "mdy"] | None
-    face_model: str | None
-    cache: Path | None
-    models: Path | None
-    workers: int | None
+    labels: LabelsOption = None
+    truth_column: TruthColumnOption = None
+    album_column: AlbumColumnOption = None
+    embeddings: EmbeddingsOption = None
+    column: ColumnOption = None
+    date_order: DateOrderOption = None
+    face_model: FaceModelOption = None
+    cache: CacheOption = None
+    models: ModelsOption = None
+    workers: WorkersOption = None
+    config: ConfigOption = None
     no_labels: bool = False
     base_column: str | None = None
     base_labels: Path | None = None
+
+    @cached_property
+    def configured(self) -> Config:
+        return load_config(self.config)
 
     def read(self, paths: Sequence[Path]) -> list["Dataset"]:
         """A dataset for each path, or for each album of a table."""
@@ -143,8 +156,10 @@ class DataOptions:
             Library((self.cache or Path(scratch)) / "facekin-evaluation", create=True) as library,
             showing_progress() as listener,
         ):
-            model = chosen_model(library, self.config.face_model or FaceModel(), self.face_model, self.models)
+            model = chosen_model(
+                library, self.configured.face_model or FaceModel(), self.face_model, self.models
+            )
             yield (
                 library,
-                Scan(model=model, settings=self.config.scan, workers=self.workers, listener=listener),
+                Scan(model=model, settings=self.configured.scan, workers=self.workers, listener=listener),
             )

@@ -1,29 +1,22 @@
 """`facekin evaluate`: scores, baselines and ablations on tables, folders of photos or libraries."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from facekin.pipeline.cli.datasets import (
-    AlbumColumnOption,
-    CacheOption,
     DataArgument,
     DataOptions,
-    FaceModelOption,
-    LabelsOption,
-    TruthColumnOption,
 )
-from facekin.pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
+from facekin.pipeline.cli.options import JsonOption, taking
 from facekin.pipeline.cli.tabular import (
     TRAINED_ON,
     BaseColumnOption,
     BaseLabelsOption,
     BaseOption,
-    ColumnOption,
     CostOption,
-    DateOrderOption,
-    EmbeddingsOption,
     PriorOption,
     SeedOption,
     WithoutOption,
@@ -35,7 +28,6 @@ from facekin.pipeline.cli.tabular import (
     with_options,
 )
 from facekin.pipeline.cli.terminal import note, print_json, say
-from facekin.pipeline.config import load_config
 from facekin.pipeline.errors import UsageError, UserError
 from facekin.pipeline.evaluation.settings import StudySettings
 from facekin.pipeline.wording import counted
@@ -46,11 +38,10 @@ if TYPE_CHECKING:
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
+@taking(DataOptions)
 def evaluate(
+    options: DataOptions,
     data: DataArgument,
-    labels: LabelsOption = None,
-    truth_column: TruthColumnOption = None,
-    album_column: AlbumColumnOption = None,
     no_labels: Annotated[
         bool, typer.Option("--no-labels", help="Give only the measures that need no labels.")
     ] = False,
@@ -71,8 +62,6 @@ def evaluate(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the results, version and settings as .json.")
     ] = None,
-    embeddings: EmbeddingsOption = None,
-    column: ColumnOption = None,
     base: BaseOption = None,
     base_column: BaseColumnOption = None,
     base_labels: BaseLabelsOption = None,
@@ -80,12 +69,6 @@ def evaluate(
     wrong_merge_cost: CostOption = None,
     prior: PriorOption = None,
     seed: SeedOption = None,
-    date_order: DateOrderOption = None,
-    face_model: FaceModelOption = None,
-    cache: CacheOption = None,
-    models: ModelsOption = None,
-    workers: WorkersOption = None,
-    config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the grouping of labelled tables or folders, beside face-only baselines."""
@@ -93,7 +76,7 @@ def evaluate(
 
     from facekin.pipeline.evaluation import report
 
-    chosen = load_config(config)
+    chosen = options.configured
     one_at_most(base=base, base_column=base_column, base_labels=base_labels)
     settings = with_options(
         chosen.group,
@@ -109,27 +92,14 @@ def evaluate(
         if path and path.suffix.lower() not in suffixes:
             raise UsageError(f"--{name} {path}: the name must end in {', '.join(suffixes)}")
     if design:
-        refuse_with("the study", compare=compare, ablation=ablation, album_column=album_column)
+        refuse_with("the study", compare=compare, ablation=ablation, album_column=options.album_column)
         refuse_with("the study", base_column=base_column, base_labels=base_labels)
         if len(data) > 1:
             raise UsageError("the study takes one dataset")
 
-    datasets = DataOptions(
-        config=chosen,
-        labels=labels,
-        truth_column=truth_column,
-        album_column=album_column,
-        no_labels=no_labels,
-        embeddings=embeddings,
-        column=column,
-        base_column=base_column,
-        base_labels=base_labels,
-        date_order=date_order,
-        face_model=face_model,
-        cache=cache,
-        models=models,
-        workers=workers,
-    ).read(data)
+    datasets = replace(options, no_labels=no_labels, base_column=base_column, base_labels=base_labels).read(
+        data
+    )
     needing = (
         "The study" if design else "--plot" if plot else "A mean" if datasets[1:] and not no_labels else ""
     )
@@ -137,7 +107,7 @@ def evaluate(
         if needing and dataset.truth is None:
             raise UserError(f"{needing} needs labels, and {dataset.name} gave none")
 
-    with threadpool_limits(workers):
+    with threadpool_limits(options.workers):
         if design:
             evaluation = report.study(datasets[0], design, settings, plot)
         else:

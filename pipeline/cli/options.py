@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from types import TracebackType
-from typing import Annotated, Any, Concatenate
+from typing import Annotated, Any, Concatenate, TypeVar, get_origin
 
 import typer
 
@@ -16,6 +16,8 @@ from facekin.pipeline.config import Config, load_config
 from facekin.pipeline.errors import UserError
 from facekin.pipeline.files import expanded
 from facekin.pipeline.library import Library, default_folder
+
+T = TypeVar("T")
 
 LibraryOption = Annotated[
     Path | None,
@@ -85,16 +87,29 @@ def _shared(
     return Shared(folder, models and expanded(models), load_config(config), workers, config is not None)
 
 
-def library_command(command: Callable[Concatenate[Shared, ...], None]) -> Callable[..., None]:
-    """Gives a command the four library options, which it receives as its first argument."""
-    own = list(inspect.signature(command).parameters.values())[1:]
-    common = inspect.signature(_shared).parameters
+def taking(build: Callable[..., T]) -> Callable[[Callable[Concatenate[T, ...], None]], Callable[..., None]]:
+    """Returns a decorator that gives a command the options of `build`, whose result it gets first.
 
-    @wraps(command)
-    def with_options(**values: Any) -> None:
-        command(_shared(**{name: values.pop(name) for name in common}), **values)
+    The options are the parameters that are `Annotated`.
+    """
+    common = [
+        each
+        for each in inspect.signature(build).parameters.values()
+        if get_origin(each.annotation) is Annotated
+    ]
 
-    parameters = [*own, *common.values()]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+    def decorate(command: Callable[Concatenate[T, ...], None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_options(**values: Any) -> None:
+            command(build(**{each.name: values.pop(each.name) for each in common}), **values)
+
+        parameters = [*list(inspect.signature(command).parameters.values())[1:], *common]
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return with_options
+
+    return decorate
+
+
+library_command = taking(_shared)
+"""Gives a command the four library options, as a `Shared`."""

@@ -6,19 +6,11 @@ from typing import Annotated
 import typer
 
 from facekin.pipeline.cli.datasets import (
-    AlbumColumnOption,
-    CacheOption,
     DataArgument,
     DataOptions,
-    FaceModelOption,
-    LabelsOption,
-    TruthColumnOption,
 )
-from facekin.pipeline.cli.options import ConfigOption, JsonOption, ModelsOption, WorkersOption
+from facekin.pipeline.cli.options import JsonOption, taking
 from facekin.pipeline.cli.tabular import (
-    ColumnOption,
-    DateOrderOption,
-    EmbeddingsOption,
     PriorOption,
     SeedOption,
     gain_in_words,
@@ -26,30 +18,20 @@ from facekin.pipeline.cli.tabular import (
     with_options,
 )
 from facekin.pipeline.cli.terminal import note, print_json, say
-from facekin.pipeline.config import load_config
 from facekin.pipeline.errors import UsageError
 from facekin.pipeline.files import replacing
 
 SCORES = ("precision", "recall", "f", "merges_left", "fused")
 
 
+@taking(DataOptions)
 def train(
+    options: DataOptions,
     data: DataArgument,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The prior to write, such as mine.npz.")],
     folds: Annotated[int, typer.Option(min=2, metavar="N", help="The parts for cross-validation.")] = 3,
     prior: PriorOption = None,
-    labels: LabelsOption = None,
-    truth_column: TruthColumnOption = None,
-    album_column: AlbumColumnOption = None,
-    embeddings: EmbeddingsOption = None,
-    column: ColumnOption = None,
-    date_order: DateOrderOption = None,
     seed: SeedOption = None,
-    face_model: FaceModelOption = None,
-    cache: CacheOption = None,
-    models: ModelsOption = None,
-    workers: WorkersOption = None,
-    config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Adapt facekin to your own labelled tables, folders or reviewed library."""
@@ -62,30 +44,18 @@ def train(
     from refine.classifier.odds import classifier_for
     from refine.tables.table import listed
 
-    chosen = load_config(config)
+    chosen = options.configured
     settings = with_options(chosen.group, prior=prior, seed=seed)
     if (start := classifier_for(settings).prior) is None:
         raise UsageError("the config switches the prior off, so there is nothing to train")
     if out.is_dir():
         raise UsageError(f"{out} is a folder; give a file name")
     beside = [path.with_suffix(".npy") for path in data if path.is_file()]
-    refuse_overwriting([out], [*data, *beside, *(labels or ()), embeddings])
-    datasets = DataOptions(
-        config=chosen,
-        labels=labels,
-        truth_column=truth_column,
-        album_column=album_column,
-        embeddings=embeddings,
-        column=column,
-        date_order=date_order,
-        face_model=face_model,
-        cache=cache,
-        models=models,
-        workers=workers,
-    ).read(data)
+    refuse_overwriting([out], [*data, *beside, *(options.labels or ()), options.embeddings])
+    datasets = options.read(data)
     seen = [each.name for each in datasets if start.has_seen(each.faces)]
 
-    with threadpool_limits(workers):
+    with threadpool_limits(options.workers):
         scored = cross_validate(datasets, start, settings, folds, note)
         note("Training on everything")
         result = trained(datasets, start, settings.seed)

@@ -143,7 +143,7 @@ def _best_grid(tiles: Tiles, offers: Sequence[Offer], least: float) -> Screen:
 
 
 def _offers(tiles: Tiles) -> Iterator[Offer]:
-    """Each person's best few tiles as one offer, since their picture takes a place too, then the rest singly."""
+    """A person's best few tiles are one offer, since their picture takes a place too. Others come singly."""
     for person, found in tiles.items():
         totals = enumerate(accumulate(tile.gain for tile in found), 1)
         rate, count = max((total / (count + 1), count) for count, total in totals)

@@ -48,7 +48,7 @@ def _preload() -> None:
 
     for name in PRELOADED:
         import_module(name)
-    # The server's products are small. A second thread only makes them wait for a core that is busy regrouping.
+    # The server's matrices are small, and a second thread would only wait for the core that regroups.
     threadpool_limits(1, "blas")
 
 

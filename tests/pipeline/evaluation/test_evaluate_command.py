@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 from scipy.stats import ttest_1samp
 
-from facekin.pipeline.cli import main
 from facekin.pipeline.evaluation import runs
 from facekin.pipeline.evaluation.dataset import Dataset
 from facekin.pipeline.evaluation.tuning import Baselines
@@ -35,19 +34,10 @@ SCORES = {
 
 
 @pytest.fixture
-def facekin(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def facekin(command_line, monkeypatch):
     monkeypatch.setattr("refine.evaluation.baselines.GATES", [USUAL_GATE])
     simulate_album(people=10, events=5).table().to_parquet("album.parquet")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(line.split())
-        out, err = capsys.readouterr()
-        assert end.value.code == status, err
-        return err if status else json.loads(out) if "--json" in line else out
-
-    return run
+    return command_line
 
 
 def by_name(report):

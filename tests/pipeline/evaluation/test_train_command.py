@@ -1,4 +1,3 @@
-import json
 import zipfile
 from pathlib import Path
 
@@ -20,20 +19,11 @@ from refine.simulate import simulate_album
 
 
 @pytest.fixture
-def facekin(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def facekin(command_line, monkeypatch):
     monkeypatch.setattr("refine.training.trainer.ADAPTING_VARIANTS", 1)
     for seed, name in enumerate("ab"):
         simulate_album(people=10, events=4, seed=seed).table().to_parquet(f"{name}.parquet")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(line.split())
-        out, err = capsys.readouterr()
-        assert end.value.code == status, err
-        return err if status else json.loads(out) if "--json" in line else out
-
-    return run
+    return command_line
 
 
 def test_a_trained_prior_is_used_by_the_option_the_config_and_the_estimator(facekin):

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,20 +8,6 @@ from facekin.pipeline.tables.faces import read_faces
 from refine.bases.baselines import BASELINES
 from refine.metrics import score
 from refine.simulate import simulate_album
-
-
-@pytest.fixture
-def facekin(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(line.split())
-        out, err = capsys.readouterr()
-        assert end.value.code == status, err
-        return err if status else out
-
-    return run
 
 
 @pytest.fixture
@@ -39,13 +23,13 @@ def trios(tmp_path):
     return write
 
 
-def test_one_row_out_for_each_row_in_and_person_is_no_evidence(facekin):
+def test_one_row_out_for_each_row_in_and_person_is_no_evidence(command_line):
     album = simulate_album(events=6)
     table = album.table()
     table.to_parquet("album.parquet")
     table.drop(columns="person").to_parquet("blind.parquet")
-    report = json.loads(facekin("refine album.parquet --out a.csv --truth-column person --json"))
-    facekin("refine blind.parquet --out b.parquet --suggestions near.csv --workers 1")
+    report = command_line("refine album.parquet --out a.csv --truth-column person --json")
+    command_line("refine blind.parquet --out b.parquet --suggestions near.csv --workers 1")
     a, b = pd.read_csv("a.csv"), pd.read_parquet("b.parquet")
     plain = [name for name in table if name not in ("embedding", "clothing", "attributes", "scene", "person")]
     assert list(a) == [*plain, "input_person", "person", "confidence"]
@@ -62,20 +46,20 @@ def test_one_row_out_for_each_row_in_and_person_is_no_evidence(facekin):
     assert near.person_a.fillna(-1).tolist() == labels[near.row_a.to_numpy(int) - 1].tolist()
 
 
-def test_embeddings_alone(facekin, trios):
-    assert facekin("refine t.npy --out out.csv") == "Wrote out.csv: 3 people, 0 faces ungrouped.\n"
+def test_embeddings_alone(command_line, trios):
+    assert command_line("refine t.npy --out out.csv") == "Wrote out.csv: 3 people, 0 faces ungrouped.\n"
     assert pd.read_csv("out.csv").person.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
 
 
-def test_the_base_column_is_the_start(facekin, trios):
+def test_the_base_column_is_the_start(command_line, trios):
     trios(mine=["7", "7.0", "", "-1", "-1", "-1.0", "x", "x", "x"], truth=list("aaabbbccc"))
-    report = json.loads(facekin("refine t.csv --out o.csv --base-column Mine --truth-column truth --json"))
+    report = command_line("refine t.csv --out o.csv --base-column Mine --truth-column truth --json")
     assert (report["results"][0]["merges_left"], report["results"][0]["precision"]) == (3, 1)
 
 
-def test_known_names_bind(facekin, trios):
+def test_known_names_bind(command_line, trios):
     trios(known=["Nan", "", "", "", "NAN ", "N/A", "=Bo", "N/A", "not_a_face"])
-    facekin("refine t.csv --out out.parquet --name-column known")
+    command_line("refine t.csv --out out.parquet --name-column known")
     out = pd.read_parquet("out.parquet")
     assert out.person_name.fillna("").tolist() == ["Nan"] * 6 + ["=Bo", "=Bo", ""]
     assert out.person.fillna(-1).tolist() == [0] * 6 + [1, 1, -1]
@@ -84,9 +68,9 @@ def test_known_names_bind(facekin, trios):
 @pytest.mark.parametrize(
     "pairs", ["row_a,row_b\n1,2\n", "Not the same\n\nIndex A;Index B\n0;1.0\n;\n", "\ufeffid_a\tid_b\na\tb"]
 )
-def test_known_different_pairs_bind(facekin, trios, tmp_path, pairs):
+def test_known_different_pairs_bind(command_line, trios, tmp_path, pairs):
     (tmp_path / "pairs.csv").write_text(pairs, encoding="utf-8")
-    facekin("refine t.csv --out out.csv --different pairs.csv")
+    command_line("refine t.csv --out out.csv --different pairs.csv")
     person = pd.read_csv("out.csv").person
     assert person[0] != person[1]
     assert person[3] == person[4] == person[5]
@@ -102,10 +86,10 @@ def test_known_different_pairs_bind(facekin, trios, tmp_path, pairs):
         ("row_a,row_b\n1,4\n", "has the same name"),
     ],
 )
-def test_bad_pairs_are_named(facekin, trios, tmp_path, pairs, message):
+def test_bad_pairs_are_named(command_line, trios, tmp_path, pairs, message):
     trios(known=["Al", "", "", "Al", "", "", "", "", ""])
     (tmp_path / "pairs.csv").write_text(pairs)
-    assert message in facekin("refine t.csv --out out.csv --different pairs.csv --name-column known", 1)
+    assert message in command_line("refine t.csv --out out.csv --different pairs.csv --name-column known", 1)
     assert not (tmp_path / "out.csv").exists()
 
 
@@ -127,20 +111,20 @@ def test_bad_pairs_are_named(facekin, trios, tmp_path, pairs, message):
         ("--out o.csv --truth-column who", 1, "no column who; its columns are: id, person"),
     ],
 )
-def test_mistakes_change_nothing(facekin, trios, tmp_path, options, status, message):
+def test_mistakes_change_nothing(command_line, trios, tmp_path, options, status, message):
     trios(person=range(9))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert message in facekin(f"refine t.csv {options}", status)
+    assert message in command_line(f"refine t.csv {options}", status)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_options_override_the_config(facekin, trios, monkeypatch):
+def test_options_override_the_config(command_line, trios, monkeypatch):
     from refine.tables import grouping
 
     seen, group_faces = [], grouping.group_faces
     monkeypatch.setattr(grouping, "group_faces", lambda *given: seen.append(given[1]) or group_faces(*given))
-    facekin("refine t.csv --out o.csv --config cautious --without Co-occurrence")
-    facekin("refine t.csv --out o.csv --config cautious --wrong-merge-cost 0.7")
+    command_line("refine t.csv --out o.csv --config cautious --without Co-occurrence")
+    command_line("refine t.csv --out o.csv --config cautious --wrong-merge-cost 0.7")
     assert seen[0].wrong_merge_cost == load_config("cautious").group.wrong_merge_cost
     assert (seen[0].without, seen[1].wrong_merge_cost) == (("cooccurrence",), 0.7)
 
@@ -180,7 +164,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("saved", SAVED)
-def test_tables_as_engineers_have_them(facekin, engineers, monkeypatch, saved):
+def test_tables_as_engineers_have_them(command_line, engineers, monkeypatch, saved):
     from refine.tables import grouping
 
     clean, plain, embeddings = engineers
@@ -188,28 +172,28 @@ def test_tables_as_engineers_have_them(facekin, engineers, monkeypatch, saved):
     monkeypatch.setattr(grouping, "group_faces", lambda *given: seen.append(given[0]) or group_faces(*given))
     clean.to_parquet("clean.parquet")
     SAVED[saved](plain, embeddings)
-    facekin("refine clean.parquet --out clean.csv")
-    facekin(f"refine {saved} --out out.feather")
+    command_line("refine clean.parquet --out clean.csv")
+    command_line(f"refine {saved} --out out.feather")
     for name, expected in vars(seen[0]).items():
         if expected is not None:
             np.testing.assert_allclose(getattr(seen[1], name), expected, rtol=1e-9, err_msg=name)
     assert pd.read_feather("out.feather").shape[1] <= len(plain.columns) + 3
 
 
-def test_base_labels_in_a_npy(facekin, trios):
+def test_base_labels_in_a_npy(command_line, trios):
     trios(truth=list("aaabbbccc"))
     np.save("base.npy", [7, 7, -1, -1, -1, -1, 0, 0, 0])
-    report = json.loads(
-        facekin("refine t.csv --out o.csv --base-labels base.npy --truth-column truth --json")
-    )
+    report = command_line("refine t.csv --out o.csv --base-labels base.npy --truth-column truth --json")
     assert (report["results"][0]["merges_left"], report["results"][0]["precision"]) == (3, 1)
     np.save("base.npy", [1, 2])
-    assert "one label for each of 9 faces" in facekin("refine t.csv --out o.csv --base-labels base.npy", 1)
+    assert "one label for each of 9 faces" in command_line(
+        "refine t.csv --out o.csv --base-labels base.npy", 1
+    )
 
 
-def test_an_npz_of_objects_is_never_unpickled(facekin):
+def test_an_npz_of_objects_is_never_unpickled(command_line):
     np.savez("t.npz", embedding=np.eye(2), photo=np.array(["a", "b"], object))
-    assert "save text with dtype=str" in facekin("refine t.npz --out o.csv", 1)
+    assert "save text with dtype=str" in command_line("refine t.npz --out o.csv", 1)
 
 
 def test_a_column_under_a_usual_name_that_does_not_fit_is_passed_over(tmp_path, trios):
@@ -220,7 +204,7 @@ def test_a_column_under_a_usual_name_that_does_not_fit_is_passed_over(tmp_path, 
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
-def test_names_for_each_photo_find_their_faces(facekin, suffix):
+def test_names_for_each_photo_find_their_faces(command_line, suffix):
     table = simulate_album(people=8, events=4).table()
     main_people = table.person.value_counts().index[:3]
     tagged = table[table.person.isin(main_people)].groupby("photo").person.agg(list)[::2]
@@ -228,7 +212,7 @@ def test_names_for_each_photo_find_their_faces(facekin, suffix):
     np.save("t.npy", np.stack(table.embedding))
     columns = table[["photo", "taken_at"]].assign(People=tags if suffix == "parquet" else tags.str.join("; "))
     getattr(columns, f"to_{suffix}")(f"t.{suffix}")
-    facekin(f"refine t.{suffix} --out out.csv")
+    command_line(f"refine t.{suffix} --out out.csv")
     names = pd.read_csv("out.csv").person_name
     assert set(names.dropna()) == set(main_people)
     assert (names == table.person)[names.notna()].mean() > 0.97
@@ -244,6 +228,6 @@ def test_two_names_that_are_always_together_are_reported_and_not_guessed(trios, 
 
 
 @pytest.mark.parametrize("method", BASELINES)
-def test_any_compared_method_can_be_the_base(facekin, trios, method):
-    facekin(f"refine t.csv --out out.csv --base {method}")
+def test_any_compared_method_can_be_the_base(command_line, trios, method):
+    command_line(f"refine t.csv --out out.csv --base {method}")
     assert pd.read_csv("out.csv").person.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
