@@ -37,7 +37,9 @@ SWITCHES = (
 
 TableOption = Annotated[
     Path | None,
-    typer.Option("--out", metavar="FILE", help="A .csv, .tsv or .parquet file; by default CSV is printed."),
+    typer.Option(
+        "--out", metavar="FILE", help="A .csv, .tsv, .parquet or .feather file; else CSV is printed."
+    ),
 ]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="List what would change, and change nothing.")]
 NamedOption = Annotated[bool, typer.Option("--named", help="Only the people who have a name.")]
@@ -172,9 +174,14 @@ def graph(
     if out is None:
         write_graphml(network, sys.stdout.buffer, named_key_ids=True)
         return
-    with replacing(expanded(out)) as file:
+    with replacing(expanded(out), _mode_for(out)) as file:
         write_graphml(network, file, named_key_ids=True)
     say(f"Wrote {counted(len(network), 'person', 'people')} and {counted(network.size(), 'pair')} to {out}.")
+
+
+def _mode_for(out: Path) -> int | None:
+    """A new table or graph is as private as the library. One that exists keeps the permissions it has."""
+    return None if expanded(out).exists() else 0o600
 
 
 def _write(table: "pd.DataFrame", out: Path | None) -> None:
@@ -184,7 +191,7 @@ def _write(table: "pd.DataFrame", out: Path | None) -> None:
     if not out and sys.stdout.isatty():
         for name in table.columns[table.dtypes == "string"]:
             table[name] = table[name].map(plain, na_action="ignore")
-    write_table(table, out and expanded(out))
+    write_table(table, out and expanded(out), out and _mode_for(out))
     if out:
         say(f"Wrote {counted(len(table), 'row')} to {out}.")
 

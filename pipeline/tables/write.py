@@ -40,10 +40,11 @@ def refuse_overwriting(outputs: Sequence[Path], inputs: Iterable[Path | None]) -
         taken.append(path)
 
 
-def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path | None) -> None:
+def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path | None, mode: int | None = None) -> None:
     """Replace `path` with the table, or leave it as it was. With no path, print it as CSV.
 
-    Give columns that hold file names as lists, since a DataFrame cannot hold names that are not UTF-8.
+    `mode` is as for `replacing`. Give columns that hold file names as lists, since a DataFrame
+    cannot hold names that are not UTF-8.
     """
     if not isinstance(table, pd.DataFrame):
         table = pd.DataFrame({name: _encodable(values) for name, values in table.items()})
@@ -52,7 +53,7 @@ def write_table(table: pd.DataFrame | Mapping[str, Any], path: Path | None) -> N
         _write_text(table, sys.stdout.buffer, ",")
         return
     check_table_path(path)
-    with replacing(path) as file:
+    with replacing(path, mode) as file:
         if path.suffix.lower() in PARQUET:
             table.to_parquet(file, index=False)
         elif path.suffix.lower() in FEATHER:

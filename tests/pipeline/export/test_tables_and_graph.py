@@ -36,6 +36,19 @@ def test_faces_are_in_upright_pixels_and_listed_for_each_copy(album):
     assert album.names() == {"a.jpg": ["Ann"], "copy.jpg": ["Ann"]}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+@pytest.mark.parametrize(
+    ("kind", "name"), [("faces", "f.parquet"), ("photos", "p.csv"), ("graph", "g.graphml")]
+)
+def test_a_new_export_is_private_and_one_that_the_user_shared_stays_so(album, kind, name):
+    album.scan()
+    album.run("export", kind, "--out", out := album.folder / name)
+    assert out.stat().st_mode & 0o777 == 0o600
+    out.chmod(0o644)
+    album.run("export", kind, "--out", out)
+    assert out.stat().st_mode & 0o777 == 0o644
+
+
 def test_an_empty_library_gives_empty_exports(album):
     album.scan()
     header = "photo,width,height,taken_at,time_source,utc_offset,make,model,latitude,longitude,status"
