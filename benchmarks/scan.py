@@ -29,7 +29,7 @@ from PIL import Image, ImageOps
 
 from benchmarks import markdown
 from facekin.features.models.face_model import FaceModel
-from facekin.features.models.files import SFACE, YUNET, appearance_weights, prepare
+from facekin.features.models.files import SFACE, YUNET, appearance_weights, folded, prepare
 from facekin.pipeline.scan.pool import ONE_THREAD, available_cores
 from scripts.fetch_test_models import fetch
 
@@ -152,8 +152,9 @@ def write_peer_models(models: Path, yunet: Path, sface: Path) -> None:
     yunet.write_bytes(Graph(models / YUNET.name).to_bytes([1, 3, "height", "width"]))
     sface.write_bytes(Graph(models / SFACE.name).to_bytes([1, 3, 112, 112]))
     prepare(FaceModel(folder=models))
-    if not appearance_weights(models):
+    if not (weights := appearance_weights(models)):
         raise SystemExit(f"{models} lacks DINOv2: run scripts/fetch_test_models.py on it")
+    folded(weights, "dinov2")
 
 
 def longer(photo: Path) -> int:

@@ -1,7 +1,7 @@
 """Describes how a person looks, head and upper body, with the first half of DINOv2-small."""
 
-import tempfile
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,8 +9,10 @@ import numpy as np
 import simplejpeg
 
 from facekin.features.arrays import Floats
+from facekin.features.models.files import folded
 
 APPEARANCE_LENGTH = 192
+PATCH = 14
 SIZE = 84, 126
 """A figure's width and height in pixels: 6 by 9 of the network's patches."""
 ACROSS, ABOVE = 2.4, 0.9
@@ -26,19 +28,14 @@ class Describer:
     """Holds the network, so make one for each process. The constructor raises `ModelError`."""
 
     def __init__(self, weights: Path, threads: int = 1) -> None:
-        from facekin.features.models.dinov2_graph import PATCH, build_graph
         from facekin.features.models.runtime import Network
 
-        with tempfile.TemporaryDirectory() as folder:
-            graph = Path(folder) / "dinov2.onnx"
-            graph.write_bytes(build_graph(weights, SIZE, LAYERS))
-            self._network = Network(graph, threads)
-        self._bells = np.array([_bell(PATCH, *bell) for part in REGIONS for bell in part], np.float32)
+        self._network = Network(folded(weights, "dinov2"), threads)
+        self._bells = np.array([_bell(*bell) for part in REGIONS for bell in part], np.float32)
 
     def __call__(self, figures: Sequence[bytes]) -> Floats:
         """(figures, `APPEARANCE_LENGTH`): the head's whitened principal components, then the upper body's."""
-        with files(__package__).joinpath(AXES_FILE).open("rb") as file:
-            mean, axes = (values.astype(np.float32) for values in np.load(file).values())
+        mean, axes = _principal_axes()
         centred = (self.pooled(figures) - mean).transpose(1, 0, 2)
         return np.hstack(centred @ axes)
 
@@ -53,9 +50,16 @@ class Describer:
         return pooled
 
 
-def _bell(patch: int, below: float, width: float, height: float) -> Floats:
+@cache
+def _principal_axes() -> list[Floats]:
+    """The mean (2, 1536) of the pooled tokens, and their whitened axes (2, 1536, 96)."""
+    with files(__package__).joinpath(AXES_FILE).open("rb") as file:
+        return [values.astype(np.float32) for values in np.load(file).values()]
+
+
+def _bell(below: float, width: float, height: float) -> Floats:
     """A weight for each patch, row by row, summing to 1."""
-    across, down = ((np.arange(side // patch) + 0.5) * patch * ACROSS / SIZE[0] for side in SIZE)
+    across, down = ((np.arange(side // PATCH) + 0.5) * PATCH * ACROSS / SIZE[0] for side in SIZE)
     squares = ((across - ACROSS / 2) / width) ** 2 + ((down[:, None] - ABOVE - below) / height) ** 2
     bell = np.exp(-squares.clip(max=50) / 2).ravel()
     return np.asarray(bell / bell.sum())

@@ -16,8 +16,9 @@ from facekin.features.errors import ModelError
 from facekin.features.models.download import HUB, Progress, download
 from facekin.features.models.face_model import FaceModel, sha256
 
-FOLD_VERSION = 3
-"""Part of a folded file's name: raise it whenever `fold` writes something different."""
+FOLD_VERSION = 4
+"""Part of a folded file's name: raise it whenever `fold` or `dinov2_graph` writes something different."""
+Form = Literal["yunet", "sface", "sface-float", "dinov2"]
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ def prepare(model: FaceModel, progress: Progress | None = None, *, gpu: bool = F
         return ModelFiles(None, model.weights or _obtain([VGGFACE2], model.folder, progress)[0])
     wanted = [YUNET] if model.weights else [YUNET, SFACE]
     sources = _obtain(wanted, model.folder, progress)
-    embedder = model.weights or _folded(sources[1], "sface-float" if gpu else "sface")
-    return ModelFiles(_folded(sources[0], "yunet"), embedder)
+    embedder = model.weights or folded(sources[1], "sface-float" if gpu else "sface")
+    return ModelFiles(folded(sources[0], "yunet"), embedder)
 
 
 def appearance_weights(folder: Path | None, progress: Progress | None = None) -> Path | None:
@@ -121,20 +122,28 @@ def _download(file: Published, path: Path, progress: Progress | None) -> str | N
     return None
 
 
-def _folded(source: Path, form: Literal["yunet", "sface", "sface-float"]) -> Path:
+def folded(source: Path, form: Form) -> Path:
     """The cached, faster rewrite of a network. Its name ends in its hash, since a damaged one would load."""
     prefix = f"{form}-folded-{FOLD_VERSION}-"
     for path in cache_folder().glob(f"{prefix}*.onnx"):
         if path.stem == prefix + sha256(path)[:16]:
             return path
-    from facekin.features.models.fold import fold_sface, fold_yunet
-
-    network = fold_yunet(source) if form == "yunet" else fold_sface(source, integer=form == "sface")
+    network = _fold(source, form)
     path = cache_folder() / f"{prefix}{hashlib.sha256(network).hexdigest()[:16]}.onnx"
     with _writing(path) as partial:
         partial.write_bytes(network)
         partial.replace(path)
     return path
+
+
+def _fold(source: Path, form: Form) -> bytes:
+    from facekin.features.models.fold import fold_sface, fold_yunet
+
+    if form == "dinov2":
+        from facekin.features.models.dinov2_graph import build_graph
+
+        return build_graph(source)
+    return fold_yunet(source) if form == "yunet" else fold_sface(source, integer=form == "sface")
 
 
 @contextmanager

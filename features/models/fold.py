@@ -9,10 +9,13 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-WIDE_LAYER = 128
-"""From this many input channels, an integer product saves more than the change of layout costs."""
-WEIGHT_STEPS = 63
-"""Seven bits, since the 8-bit multiply of AVX2 overflows on larger weights."""
+from facekin.features.arrays import Floats
+
+FLOAT_LAYERS = 6
+"""SFace's first convolutions stay in floats: in 8 bits they gain little, and lose a dark face's detail."""
+RANGES = {"pointwise": (-5, 6), "depthwise": (-5, 9)}
+"""What 8 bits span after each kind of SFace's convolutions, whose outputs all have unit variance."""
+MICROSOFT = "com.microsoft"
 
 
 class Graph:
@@ -95,13 +98,35 @@ def fold_yunet(source: Path) -> bytes:
 
 
 def fold_sface(source: Path, *, integer: bool) -> bytes:
-    """SFace for one face at a time. With `integer`, its wide layers multiply in 8 bits, for CPUs."""
+    """SFace for one face at a time. With `integer`, most layers work in 8 bits, for CPUs."""
     graph = Graph(source)
     _absorb_batch_norms(graph)
-    _replace_prelus(graph)
     if integer:
-        _multiply_in_integers(graph)
+        _compute_in_integers(graph)
+    _replace_prelus(graph)
     return graph.to_bytes([1, 3, 112, 112])
+
+
+def in_bytes(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """A matrix (outputs, inputs) as signed bytes, and the step of each row.
+
+    Without VNNI, x86 adds the products of each two neighbours in 16 bits. So that this cannot saturate,
+    their sum must fit in a byte too.
+    """
+    sums = matrix[:, : matrix.shape[1] // 2 * 2].reshape(len(matrix), -1, 2).sum(axis=2)
+    step = np.abs(np.hstack([matrix, sums])).max(axis=1).clip(1e-12).astype(np.float32) / 127
+    return np.round(matrix / step[:, None]).astype(np.int8), step
+
+
+def _options(node: onnx.NodeProto) -> dict[str, Any]:
+    return {option.name: helper.get_attribute_value(option) for option in node.attribute}
+
+
+def _batch_norm(graph: Graph, node: onnx.NodeProto) -> tuple[Floats, Floats]:
+    """The factor and the offset of each channel."""
+    gain, shift, mean, variance = (graph.weights[name] for name in node.input[1:])
+    scale = gain / np.sqrt(variance + np.float32(_options(node)["epsilon"]))
+    return scale, shift - mean * scale
 
 
 def _absorb_batch_norms(graph: Graph) -> None:
@@ -109,12 +134,9 @@ def _absorb_batch_norms(graph: Graph) -> None:
     for node in nodes:
         if node.op_type == "BatchNormalization" and graph.nodes[-1].op_type == "Conv":
             conv = graph.nodes.pop()
-            gain, shift, mean, variance = (graph.weights[name] for name in node.input[1:])
-            options = {option.name: helper.get_attribute_value(option) for option in conv.attribute}
-            epsilon = next(option.f for option in node.attribute if option.name == "epsilon")
-            scale = gain / np.sqrt(variance + np.float32(epsilon))
+            scale, shift = _batch_norm(graph, node)
             kernel = graph.weights[conv.input[1]] * scale[:, None, None, None]
-            graph.add("Conv", conv.input[0], kernel, shift - mean * scale, output=node.output[0], **options)
+            graph.add("Conv", conv.input[0], kernel, shift, output=node.output[0], **_options(conv))
         else:
             graph.nodes.append(node)
 
@@ -139,24 +161,44 @@ def _replace_prelus(graph: Graph) -> None:
     graph.nodes.append(nodes[-1])
 
 
-def _multiply_in_integers(graph: Graph) -> None:
-    """Only the 1 x 1 convolutions and the last layer: quantising the whole network is slower than floats."""
-    nodes, graph.nodes = graph.nodes, []
-    for node in nodes:
-        if node.op_type not in ("Conv", "Gemm") or graph.weights[node.input[1]].shape[1] < WIDE_LAYER:
-            graph.nodes.append(node)
-            continue
-        source, kernel, bias = node.input
-        matrix = graph.weights[kernel].squeeze().T
-        step = np.abs(matrix).max(axis=0) / np.float32(WEIGHT_STEPS)
+def _compute_in_integers(graph: Graph) -> None:
+    """From the PReLU of the last float layer to the output, values are bytes, with the channels last."""
+    start = [row for row, node in enumerate(graph.nodes) if node.op_type == "PRelu"][FLOAT_LAYERS - 1]
+    *layers, norm, _, _, _, dense, last_norm = graph.nodes[start:]
+    del graph.nodes[start:]
+
+    def convolved(source: str, kernel: Floats, bias: Floats, to: str, **options: Any) -> str:
+        whole, step = in_bytes(kernel.reshape(len(kernel), -1))
+        weights = whole.reshape(kernel.shape), step, np.zeros(len(step), np.int8)
+        offset = np.round(bias / step / _scale(kind)[0]).astype(np.int32)
+        inputs = source, *_scale(kind), *weights, *_scale(to), offset
+        return graph.add("QLinearConv", *inputs, channels_last=1, domain=MICROSOFT, **options)
+
+    kind = "depthwise"
+    values = graph.add("Transpose", layers[0].input[0], perm=[0, 2, 3, 1])
+    values = graph.add("QuantizeLinear", values, *_scale(kind))
+    for node in layers:
+        kernel, *bias = (graph.weights[name] for name in node.input[1:])
         if node.op_type == "Conv":
-            source = graph.add("Transpose", source, perm=[0, 2, 3, 1])
-        whole = np.round(matrix / step).astype(np.int8)
-        product = graph.add("DynamicQuantizeMatMul", source, whole, step, domain="com.microsoft")
-        if node.op_type == "Conv":
-            # Adding the bias by a convolution takes the runtime straight back to its blocked layout.
-            planes = graph.add("Transpose", product, perm=[0, 3, 1, 2])
-            ones = np.ones((len(step), 1, 1, 1), np.float32)
-            graph.add("Conv", planes, ones, bias, group=len(step), output=node.output[0])
-        else:
-            graph.add("Add", product, bias, output=node.output[0])
+            after = "depthwise" if kernel.shape[1] == 1 else "pointwise"
+            values, kind = convolved(values, kernel, bias[0], after, **_options(node)), after
+        else:  # PReLU(x) = max(x, a x), as no slope here is above 1. A convolution multiplies fastest.
+            slopes = kernel.reshape(-1, 1, 1, 1)
+            sloped = convolved(values, slopes, np.zeros(len(slopes), np.float32), kind, group=len(slopes))
+            values = graph.add("Max", values, sloped)
+
+    (scale, shift), (last_scale, last_shift) = _batch_norm(graph, norm), _batch_norm(graph, last_norm)
+    matrix, offset = (graph.weights[name] for name in dense.input[1:])
+    matrix = matrix.reshape(len(matrix), len(scale), -1).swapaxes(1, 2)
+    offset = (offset + matrix.sum(axis=1) @ shift) * last_scale + last_shift
+    whole, step = in_bytes((matrix * scale).reshape(len(matrix), -1) * last_scale[:, None])
+    unit, zero = _scale(kind)
+    inputs = graph.add("Flatten", values), whole.T, unit, step, zero, "", offset
+    graph.outputs = [graph.add("MatMulIntegerToFloat", *inputs, domain=MICROSOFT)]
+
+
+def _scale(kind: str) -> tuple[Floats, NDArray[np.uint8]]:
+    """The step and the zero of the bytes that span one of the `RANGES`."""
+    low, high = RANGES[kind]
+    step = (high - low) / 255
+    return np.array(step, np.float32), np.array(round(-low / step), np.uint8)

@@ -50,7 +50,7 @@ def test_the_graph_gives_the_tokens_of_the_published_network(models, portrait, t
     )
     wanted = np.load(tmp_path / "out.npy")
     for quantised, error in ((False, 0.002), (True, 0.15)):
-        (tmp_path / "graph.onnx").write_bytes(build_graph(weights, dinov2.SIZE, (3, 6), quantised=quantised))
+        (tmp_path / "graph.onnx").write_bytes(build_graph(weights, quantised=quantised))
         found = np.array(
             Network(tmp_path / "graph.onnx", 1)(image.transpose(2, 0, 1)[None].astype(np.float32))
         )

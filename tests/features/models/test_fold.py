@@ -4,11 +4,15 @@ import cv2
 import numpy as np
 import onnx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 from facekin.features.decoding.pyramid import Pyramid
 from facekin.features.models import runtime
 from facekin.features.models.face_model import FaceModel
 from facekin.features.models.files import SFACE, YUNET, prepare
+from facekin.features.models.fold import in_bytes
 from facekin.features.models.runtime import Network
 from facekin.features.models.yunet import STRIDES, YuNet
 
@@ -37,7 +41,7 @@ def test_yunets_outputs_are_read_as_opencv_reads_them(models, portrait):
 
 @pytest.mark.parametrize(("gpu", "error"), [(True, 1e-3), (False, 0.12)])
 def test_sface_gives_the_published_embedding(models, measurer, portrait, tmp_path, gpu, error):
-    """For CPUs the wide layers are rounded to 8 bits; an error of 0.12 is a cosine of 0.993."""
+    """For CPUs most layers are rounded to 8 bits; an error of 0.12 is a cosine of 0.993."""
     photo = Pyramid(np.asarray(portrait), portrait.size)
     crop = photo.crop(measurer._finder.find(photo)[0].aligned(), (112, 112))
     batch = crop.transpose(2, 0, 1)[None].astype(np.float32)
@@ -47,6 +51,17 @@ def test_sface_gives_the_published_embedding(models, measurer, portrait, tmp_pat
     theirs = Network(tmp_path / "sface.onnx", 1)(batch)[0]
     ours = Network(prepare(FaceModel(folder=models), gpu=gpu).embedder, 1)(batch)[0]
     assert np.linalg.norm(ours - theirs) < error * np.linalg.norm(theirs)
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    arrays(np.float32, array_shapes(min_dims=2, max_dims=2, min_side=2), elements=st.floats(-9, 9, width=32))
+)
+def test_weights_in_bytes_are_close_and_cannot_saturate_a_16_bit_sum(matrix):
+    whole, step = in_bytes(matrix)
+    assert (np.abs(whole * step[:, None] - matrix) <= 0.501 * step[:, None]).all()
+    pairs = np.add.reduceat(whole.astype(int), range(0, whole.shape[1], 2), axis=1)
+    assert 255 * np.abs(pairs).max() < 2**15
 
 
 def test_a_gpu_is_asked_for_where_the_runtime_has_one_and_a_cloud_provider_never(models, monkeypatch):

@@ -37,7 +37,7 @@ def publish_at(cache, monkeypatch):
                 files, key, replace(file, sha256=hashlib.sha256(CONTENT[file.name]).hexdigest())
             )
 
-    monkeypatch.setattr(files, "_folded", lambda source, form: source)
+    monkeypatch.setattr(files, "folded", lambda source, form: source)
     monkeypatch.setattr(download, "FIRST_WAIT", 0.001)
     return publish
 
