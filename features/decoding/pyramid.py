@@ -45,6 +45,8 @@ class Pyramid:
             self._decode_again = None
             return self
         self._sharper = Pyramid(pixels, self.size, self._decode_again)
+        if abs(pixels.shape[1] / 2 - self._levels[0][0].shape[1]) < 1:  # Its halves are made already.
+            self._sharper._levels += self._levels
         return self._sharper
 
     def turned_view(self, reach: int, turns: int) -> tuple[Pixels, Frame]:

@@ -29,7 +29,8 @@ class YuNet:
         """The faces that score `threshold` or more, best first."""
         height, width = pixels.shape[:2]
         padded = height + -height % 32, width + -width % 32
-        batch = np.zeros((1, 3, *padded), np.float32)
+        batch = np.empty((1, 3, *padded), np.float32)
+        batch[..., height:, :] = batch[..., width:] = 0
         for plane, values in zip(batch[0], cv2.split(pixels), strict=True):
             plane[:height, :width] = values
         cells = self._network(batch)[0][0]
@@ -40,7 +41,7 @@ class YuNet:
         return _merged(_guesses(cells.T[likely].astype(float, order="C"), _grid(*padded)[likely]), threshold)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _grid(height: int, width: int) -> Points:
     """The column, row and stride of each cell."""
     levels = [np.meshgrid(range(width // stride), range(height // stride), [stride]) for stride in STRIDES]

@@ -18,6 +18,8 @@ from facekin.pipeline.library.queries.summary import counts
 from facekin.pipeline.wording import counted
 
 PEOPLE_SHOWN = 15
+GROUPING_MODULES = ("facekin.pipeline.library.scanned.packed", "refine.grouping", "scipy.cluster.hierarchy")
+"""They take half a second to import, which is done while the faces are described."""
 
 FullOption = Annotated[bool, typer.Option("--full", help="Group every face again, not just the new ones.")]
 PriorOption = Annotated[
@@ -57,7 +59,7 @@ def describe_and_group(
         def starting(extent: Extent, faces: int) -> None:
             listener.note(f"Grouping {counted(faces, 'face' if extent == 'whole' else 'new face')}...")
 
-        if describe(library, models, shared.workers, listener):
+        if describe(library, models, shared.workers, listener, preload=GROUPING_MODULES):
             remember_models(library, models)
         if regroup(library, settings, full, listener.note, shared.workers, starting) == "none":
             listener.note("Nothing new to group.")

@@ -1,7 +1,7 @@
 """The step between scan and grouping: an appearance vector for each face's figure."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facekin.features.errors import ModelError
-from facekin.features.models.files import DINOV2, appearance_weights
+from facekin.features.models.files import DINOV2, appearance_weights, folded
 from facekin.features.records import APPEARANCE_VERSION
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.scanned import appearances
@@ -20,8 +20,8 @@ from facekin.pipeline.wording import counted
 if TYPE_CHECKING:
     from facekin.features.models.dinov2 import Describer
 
-BATCH = 64
-"""Faces for one job and one commit: about half a second, which is all that a kill can cost."""
+BATCH = 16
+"""Faces for one job and one commit. Few, so that the workers finish together."""
 BATCH_SECONDS = 300.0
 
 
@@ -53,15 +53,15 @@ def describe(
     models: Path | None,
     workers: int | None = None,
     listener: Listener | None = None,
-    faces: Collection[int] | None = None,
+    preload: Iterable[str] = (),
 ) -> int:
-    """Describes those of `faces`, by default all, that lack a current vector. Returns how many it did.
+    """Describes the faces that lack a current vector. Returns how many it did.
 
     Without the network it says so and does nothing, since a grouping can do with colours.
+    The modules in `preload` are imported meanwhile.
     """
     listener = listener or Listener()
     wanted = appearances.undescribed(library, APPEARANCE_VERSION)
-    wanted = wanted if faces is None else sorted(set(faces).intersection(wanted))
     if not (wanted and (weights := _weights(models, listener))):
         return 0
     jobs = [wanted[start : start + BATCH] for start in range(0, len(wanted), BATCH)]
@@ -74,7 +74,7 @@ def describe(
                 return appearances.figures(reader, ids)
 
         pool = LocalPool(_Describe(weights), figures, workers or available_cores(), BATCH_SECONDS)
-        with closing(pool.run(jobs)) as results:
+        with closing(pool.run(jobs, preload)) as results:
             for job, vectors in results:
                 if not isinstance(vectors, Lost):
                     appearances.put_appearances(library, APPEARANCE_VERSION, vectors)
@@ -90,6 +90,7 @@ def _weights(models: Path | None, listener: Listener) -> Path | None:
     fallback = "so people are told apart by faces and colours only"
     try:
         if weights := appearance_weights(models, listener.downloading):
+            folded(weights, "dinov2")  # Once here, and not in every worker.
             return weights
         listener.note(f"{models} has no {DINOV2.name}, {fallback}.")
     except ModelError as error:

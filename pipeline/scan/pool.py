@@ -9,8 +9,9 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from queue import Empty, Queue, SimpleQueue
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -131,14 +132,21 @@ class LocalPool(Generic[Job, Result]):
         self._workers: set[Worker] = set()
         self._stopping = threading.Event()
 
-    def run(self, jobs: Sequence[Job]) -> Generator[tuple[Job, Result | Lost], None, None]:
-        """Results as they finish. Closing the iterator ends every worker."""
+    def run(
+        self, jobs: Sequence[Job], preload: Iterable[str] = ()
+    ) -> Generator[tuple[Job, Result | Lost], None, None]:
+        """Results as they finish. Closing the iterator ends every worker.
+
+        The modules in `preload`, which the caller needs next, are imported while the workers work.
+        """
         for job in jobs:
             self._jobs.put(job)
         threads = [threading.Thread(target=self._feed, daemon=True) for _ in jobs[: self._size]]
         try:
             for thread in threads:
                 thread.start()
+            for module in preload:
+                import_module(module)
             for _ in jobs:
                 yield self._next_result()
         finally:

@@ -165,9 +165,8 @@ class Scan:
 
             results = run_on_cluster(self.scheduler, examiner, catalogue, jobs, timeout)
         else:
-            results = LocalPool(examiner, catalogue.answer, self.workers or available_cores(), timeout).run(
-                jobs
-            )
+            pool = LocalPool(examiner, catalogue.answer, self.workers or available_cores(), timeout)
+            results = pool.run(jobs, preload=["facekin.pipeline.scan.versions"])
         self.listener.working("Scanning", things, 0, len(jobs))
         with closing(results):
             for done, result in enumerate(results, 1):

@@ -1,11 +1,10 @@
 """Where a face is in a photo or video, and which faces of two scans are in the same place."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from facekin.features.records import Box
-from facekin.pipeline.areas import SAME_FACE_OVERLAP, Area, pair_best
+from facekin.pipeline.areas import Area, match_areas
 
 SAME_SPAN = 0.5
 """The share of their time in view that two scans of one appearance in a video have in common."""
@@ -55,11 +54,5 @@ class Place(NamedTuple):
         return shared * max(1 - math.dist(self[:2], other[:2]), 0) if shared >= SAME_SPAN else 0.0
 
 
-def match_places(left: Sequence[Place], right: Sequence[Place]) -> dict[int, int]:
-    """For each position in `left`, the position in `right` of the same face."""
-    return pair_best(
-        (overlap, i, j)
-        for i, a in enumerate(left)
-        for j, b in enumerate(right)
-        if (overlap := a.overlap(b)) >= SAME_FACE_OVERLAP
-    )
+match_places = match_areas
+"""For each position in one list of places, the position in another of the same face."""

@@ -112,7 +112,7 @@ def album(pooled, monkeypatch):
         def __init__(self, task, answer, *_):
             self.task, self.answer = task, answer
 
-        def run(self, jobs):
+        def run(self, jobs, preload):
             self.task.start()
             for job in jobs:
                 pooled.current = job

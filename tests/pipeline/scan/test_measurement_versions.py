@@ -86,8 +86,8 @@ def test_each_figure_is_described_once_and_a_stopped_run_resumes(album, models, 
 
     monkeypatch.setattr(describing, "APPEARANCE_VERSION", 99)
     with Library(album.library) as library:
-        assert describing.describe(library, models, faces=album.faces("b.jpg")) == 1
-    assert known_rows(snapshot(album).faces.appearance) == 1
+        assert describing.describe(library, models) == 3
+    assert album.sql("SELECT version FROM appearances") == [(99,)] * 3
 
 
 def test_forgetting_erases_the_figure_and_its_vector(album, dinov2):
