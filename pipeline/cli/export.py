@@ -191,7 +191,7 @@ def _write(table: "pd.DataFrame", out: Path | None) -> None:
     if not out and sys.stdout.isatty():
         for name in table.columns[table.dtypes == "string"]:
             table[name] = table[name].map(plain, na_action="ignore")
-    write_table(table, out and expanded(out), out and _mode_for(out))
+    write_table(table, out and expanded(out), _mode_for(out) if out else None)
     if out:
         say(f"Wrote {counted(len(table), 'row')} to {out}.")
 
