@@ -12,7 +12,7 @@ from facekin.features.detection.detections import Detection, Points
 
 # Lengths are in sides of the face, from its centre, along its own tilt.
 WIDTH, TOP, BOTTOM = 2.5, 0.75, 3.25
-CHEST, SPREAD = (0, 1.7), (0.6, 0.8)
+CHEST, SPREAD = 1.7, (0.6, 0.8)
 """The centre and deviations of the bell that says how likely a point is to be on the torso."""
 HEAD_REACH = 0.7
 """How far from its centre another face hides the torso, with its hair."""
@@ -38,14 +38,15 @@ def clothing(photo: Pyramid, face: Detection, faces: Sequence[Detection]) -> Flo
     size = SAMPLES, SAMPLES
     centre = face.centre + face.axes[1] * face.side * (TOP + BOTTOM) / 2
     frame = frame_around(centre, face.side * WIDTH / SAMPLES, face.roll, size)
-    points = to_photo(frame, _GRID)
-    own = _on_torso(_relative(points, face))
-    seen, claims = ((points >= 0) & (points < photo.size)).all(axis=1), own
+    points = to_photo(frame, _GRID).T.copy()
+    (x, y), (width, height) = points, photo.size
+    own = _on_torso(*_relative(points, face))
+    seen, claims = (x >= 0) & (y >= 0) & (x < width) & (y < height), own
     for other in others:
-        relative = _relative(points, other)
-        seen &= np.abs(relative).max(axis=1) > HEAD_REACH
+        across, down = _relative(points, other)
+        seen &= np.maximum(abs(across), abs(down)) > HEAD_REACH
         if other.side >= IN_FRONT * face.side:
-            claims = claims + _on_torso(relative)
+            claims = claims + _on_torso(across, down)
     weights = own * seen * own / claims
     if weights.sum() < VISIBLE * own.sum():
         return None
@@ -53,11 +54,11 @@ def clothing(photo: Pyramid, face: Detection, faces: Sequence[Detection]) -> Flo
 
 
 def _relative(points: Points, face: Detection) -> Points:
-    """Points (n, 2) from the face's centre, along its axes, in its sides."""
-    return (points - face.centre) @ face.axes.T / face.side
+    """Points (2, n) from the face's centre, along its axes, in its sides."""
+    return face.axes / face.side @ (points - face.centre[:, None])
 
 
-def _on_torso(relative: Points) -> Points:
+def _on_torso(across: Points, down: Points) -> Points:
     """How likely each of those points is to be on the torso, from 0 to 1."""
-    likelihood: Points = np.exp(-0.5 * (((relative - CHEST) / SPREAD) ** 2).sum(axis=1))
+    likelihood: Points = np.exp(-0.5 * ((across / SPREAD[0]) ** 2 + ((down - CHEST) / SPREAD[1]) ** 2))
     return likelihood

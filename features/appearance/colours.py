@@ -17,16 +17,16 @@ def histogram(pixels: Pixels, weights: Floats, shades: int) -> Floats:
     Each pixel is shared between the bins around it, so a colour near a border does not jump.
     """
     lab: Pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-    light = _shares(_LEVELS / np.float32(255), shades)[lab[:, 0]] * weights.reshape(-1, 1)
-    tint = _TINT_SHARES[lab[:, 1], :, None] * _TINT_SHARES[lab[:, 2], None, :]
-    counts = (light.T @ tint.reshape(len(lab), -1)).ravel()
+    light = _shares(lab[:, 0] / np.float32(255), shades) * weights
+    red, yellow = _TINT_SHARES.take(lab[:, 1], axis=1), _TINT_SHARES.take(lab[:, 2], axis=1)
+    counts = ((light[:, None] * red).reshape(-1, len(lab)) @ yellow.T).ravel()
     shares: Floats = (counts / counts.sum()).astype(np.float32)
     return shares
 
 
 def _shares(values: Floats, bins: int) -> Floats:
-    """How each value from 0 to 1 is shared among `bins`."""
-    return np.asarray((1 - np.abs(values[:, None] * (bins - 1) - np.arange(bins))).clip(0), np.float32)
+    """How each value from 0 to 1 is shared among `bins`: shape (bins, values)."""
+    return np.asarray((1 - np.abs(values * (bins - 1) - np.arange(bins)[:, None])).clip(0), np.float32)
 
 
 _LEVELS = np.arange(256, dtype=np.float32)

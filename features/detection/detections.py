@@ -43,8 +43,7 @@ class Detection:
     @cached_property
     def roll(self) -> float:
         """Radians clockwise from upright. By the line from eyes to mouth, which holds in profile too."""
-        eye, other_eye, _, corner, other_corner = self.landmarks
-        across, down = corner + other_corner - eye - other_eye
+        across, down = (a + b - eye - other_eye for eye, other_eye, _, a, b in self.landmarks.T.tolist())
         return math.atan2(-across, down)
 
     @cached_property
@@ -60,11 +59,12 @@ class Detection:
 
     def aligned(self) -> Frame:
         """The 112 px crop that puts the landmarks closest to `TEMPLATE`, by least squares."""
-        found, wanted = self.landmarks @ [1, 1j], TEMPLATE @ [1, 1j]
-        spread = found - found.mean()
-        fit = np.vdot(spread, wanted - wanted.mean())
-        turn = np.vdot(spread, spread) / fit if abs(fit) > 1e-6 else complex(self.side / 112)
-        shift = found.mean() - turn * wanted.mean()
+        found, wanted = ([complex(*point) for point in each.tolist()] for each in (self.landmarks, TEMPLATE))
+        middle = sum(found) / 5
+        fit = sum((point - middle).conjugate() * target for point, target in zip(found, wanted, strict=True))
+        spread = sum(abs(point - middle) ** 2 for point in found)
+        turn = spread / fit if abs(fit) > 1e-6 else complex(self.side / 112)
+        shift = middle - turn * sum(wanted) / 5
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
     def mirrored(self, width: float) -> "Detection":
@@ -80,10 +80,11 @@ class Detection:
 
     def placed(self, frame: Frame) -> "Detection":
         """This detection, made in a crop, in the coordinates of the photo."""
-        step = math.hypot(*frame[:, 0])
-        sideways = abs(frame[1, 0]) > abs(frame[0, 0])
-        w, h = (step * side for side in (self.box[:1:-1] if sideways else self.box[2:]))
-        x, y = to_photo(frame, self.centre).tolist()
+        (cos, _, left), (sin, _, top) = frame.tolist()
+        x, y, w, h = self.box
+        x, y, step = x + w / 2, y + h / 2, math.hypot(cos, sin)
+        x, y = left + cos * x - sin * y, top + sin * x + cos * y
+        w, h = (step * h, step * w) if abs(sin) > abs(cos) else (step * w, step * h)
         return Detection((x - w / 2, y - h / 2, w, h), to_photo(frame, self.landmarks), self.score)
 
 
@@ -100,25 +101,27 @@ def apart_from(faces: Sequence[Detection], others: Sequence[Detection]) -> list[
 
 def same_face(a: Detection, b: Detection) -> bool:
     """Whether the smaller box lies mostly inside the other."""
-    (x, y, w, h), (other_x, other_y, other_w, other_h) = a.box, b.box
-    across = min(x + w, other_x + other_w) - max(x, other_x)
-    down = min(y + h, other_y + other_h) - max(y, other_y)
-    return across > 0 and across * down >= INSIDE * min(w * h, other_w * other_h)
+    return _shared(a.box, b.box) >= INSIDE * min(a.box[2] * a.box[3], b.box[2] * b.box[3])
 
 
 def distinct(faces: list[Detection]) -> list[Detection]:
     """The best detection of each face, best first."""
-    faces = sorted(faces, key=lambda face: -face.score)
-    boxes, free = np.array([face.box for face in faces]), np.ones(len(faces), bool)
-    for row, box in enumerate(boxes[:-1]):
-        if free[row]:
-            free[row + 1 :] &= overlaps(box, boxes[row + 1 :], of_smaller=True) < INSIDE
-    return [face for face, keep in zip(faces, free, strict=True) if keep]
+    kept: list[Detection] = []
+    for face in sorted(faces, key=lambda face: -face.score):
+        kept += apart_from([face], kept)
+    return kept
 
 
-def overlaps(box: Points, boxes: Points, *, of_smaller: bool = False) -> Points:
-    """The area that `box` shares with each of `boxes`, over their union or over the smaller of the two."""
-    sides = np.minimum(box[:2] + box[2:], boxes[:, :2] + boxes[:, 2:]) - np.maximum(box[:2], boxes[:, :2])
-    shared, area, areas = sides.clip(0).prod(axis=1), box[2] * box[3], boxes[:, 2] * boxes[:, 3]
-    result: Points = shared / (np.minimum(area, areas) if of_smaller else area + areas - shared)
-    return result
+def overlap(a: Box, b: Box) -> float:
+    """The area that two boxes share, over their union."""
+    shared = _shared(a, b)
+    return shared and shared / (a[2] * a[3] + b[2] * b[3] - shared)
+
+
+def _shared(a: Box, b: Box) -> float:
+    (x, y, w, h), (other_x, other_y, other_w, other_h) = a, b
+    if x >= other_x + other_w or other_x >= x + w or y >= other_y + other_h or other_y >= y + h:
+        return 0.0
+    return (min(x + w, other_x + other_w) - max(x, other_x)) * (
+        min(y + h, other_y + other_h) - max(y, other_y)
+    )

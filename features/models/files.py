@@ -16,7 +16,7 @@ from facekin.features.errors import ModelError
 from facekin.features.models.download import HUB, Progress, download
 from facekin.features.models.face_model import FaceModel, sha256
 
-FOLD_VERSION = 4
+FOLD_VERSION = 5
 """Part of a folded file's name: raise it whenever `fold` or `dinov2_graph` writes something different."""
 Form = Literal["yunet", "sface", "sface-float", "dinov2"]
 

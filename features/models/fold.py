@@ -72,8 +72,8 @@ class Graph:
 def fold_yunet(source: Path) -> bytes:
     """YuNet for any image size, with the four heads of each stride computed as one.
 
-    It takes RGB, and has one output, (1, 16, cells): two logits, a box and five points for each cell of
-    each stride, row by row.
+    It takes interleaved RGB, (1, 1, height, 3 * width), which saves making planes. Its one output is
+    (1, 16, cells): two logits, a box and five points for each cell of each stride, row by row.
     """
     graph = Graph(source)
     maker = {node.output[0]: node for node in graph.nodes}
@@ -84,8 +84,11 @@ def fold_yunet(source: Path) -> bytes:
     def stacked(nodes: list[onnx.NodeProto]) -> list[NDArray[Any]]:
         return [np.concatenate([graph.weights[node.input[part]] for node in nodes]) for part in (1, 2)]
 
-    kernel = graph.nodes[0].input[1]
-    graph.weights[kernel] = graph.weights[kernel][:, ::-1]
+    entry, *rest = graph.nodes
+    kernel, bias = (graph.weights[name] for name in entry.input[1:])
+    kernel, graph.nodes = kernel[:, ::-1].transpose(0, 2, 3, 1).reshape(-1, 1, 3, 9), []
+    graph.add("Conv", graph.input, kernel, bias, output=entry.output[0], strides=[2, 6], pads=[1, 3] * 2)
+    graph.nodes += rest
     levels = []
     for stride in (8, 16, 32):
         last = [convolution_before(f"{head}_{stride}") for head in ("cls", "obj", "bbox", "kps")]
@@ -94,7 +97,7 @@ def fold_yunet(source: Path) -> bytes:
         heads = graph.add("Conv", mixed, *stacked(last), group=16, pads=[1] * 4)
         levels.append(graph.add("Reshape", heads, np.array([1, 16, -1], np.int64)))
     graph.outputs = [graph.add("Concat", *levels, axis=2)]
-    return graph.to_bytes([1, 3, "height", "width"])
+    return graph.to_bytes([1, 1, "height", "width"])
 
 
 def fold_sface(source: Path, *, integer: bool) -> bytes:

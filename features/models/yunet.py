@@ -1,14 +1,15 @@
 """The YuNet detector, on one image at one scale."""
 
 import math
-from functools import lru_cache
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from facekin.features.arrays import Pixels
-from facekin.features.detection.detections import Detection, Points, overlaps
+from facekin.features.detection.detections import Detection, overlap
 from facekin.features.models.runtime import Network
+from facekin.features.records import Box
 
 STRIDES = (8, 16, 32)
 SAME_FACE = 0.3
@@ -29,49 +30,56 @@ class YuNet:
         """The faces that score `threshold` or more, best first."""
         height, width = pixels.shape[:2]
         padded = height + -height % 32, width + -width % 32
-        batch = np.empty((1, 3, *padded), np.float32)
-        batch[..., height:, :] = batch[..., width:] = 0
-        for plane, values in zip(batch[0], cv2.split(pixels), strict=True):
-            plane[:height, :width] = values
-        cells = self._network(batch)[0][0]
+        batch = np.empty((*padded, 3), np.float32)
+        batch[:height, :width] = pixels
+        batch[height:] = batch[:, width:] = 0
+        cells = self._network(batch.reshape(1, 1, len(batch), -1))[0][0]
         # The score is the geometric mean of two probabilities, so neither is below the threshold squared.
         (likely,) = (np.minimum(cells[0], cells[1]) >= -math.log(threshold**-2 - 1)).nonzero()
-        if not len(likely):
-            return []
-        return _merged(_guesses(cells.T[likely].astype(float, order="C"), _grid(*padded)[likely]), threshold)
+        guesses = map(_guess, _places(likely.tolist(), *padded), cells.T[likely].tolist())
+        return _merged([guess for guess in guesses if guess.score >= threshold])
 
 
-@lru_cache(maxsize=32)
-def _grid(height: int, width: int) -> Points:
-    """The column, row and stride of each cell."""
-    levels = [np.meshgrid(range(width // stride), range(height // stride), [stride]) for stride in STRIDES]
-    return np.concatenate([np.stack(level, axis=-1).reshape(-1, 3) for level in levels], dtype=float)
+class _Guess(NamedTuple):
+    """What one cell says. In plain floats: there are few, and NumPy's overhead would treble their cost."""
+
+    score: float
+    box: Box
+    landmarks: list[float]
 
 
-def _guesses(cells: Points, grid: Points) -> Points:
-    """A row for each cell: its score, box and five points."""
-    pairs = cells.reshape(-1, 8, 2)
-    score = (1 + np.exp(-pairs[:, 0])).prod(axis=1) ** -0.5
-    sides = np.exp(pairs[:, 2]) * grid[:, 2:]
-    pairs += grid[:, None, :2]
-    cells *= grid[:, 2:]
-    pairs[:, 1] -= sides / 2
-    pairs[:, 2] = sides
-    cells[:, 1] = score
-    return cells[:, 1:]
+def _places(cells: list[int], height: int, width: int) -> Iterator[tuple[int, int, int]]:
+    """The left, top and stride of each of the numbered cells."""
+    for cell in cells:
+        rest = cell
+        for stride in STRIDES:
+            row, column = divmod(rest, width // stride)
+            if row < height // stride:
+                yield column * stride, row * stride, stride
+                break
+            rest -= height * width // stride**2
 
 
-def _merged(guesses: Points, threshold: float) -> list[Detection]:
+def _guess(place: tuple[int, int, int], values: list[float]) -> _Guess:
+    (left, top, stride), (kind, presence, x, y, w, h, *points) = place, values
+    w, h = math.exp(w) * stride, math.exp(h) * stride
+    return _Guess(
+        ((1 + math.exp(-kind)) * (1 + math.exp(-presence))) ** -0.5,
+        (left + x * stride - w / 2, top + y * stride - h / 2, w, h),
+        [corner + value * stride for corner, value in zip((left, top) * 5, points, strict=True)],
+    )
+
+
+def _merged(guesses: list[_Guess]) -> list[Detection]:
     """One detection for each group of overlapping guesses, best first."""
-    guesses = guesses[guesses[:, 0] >= threshold]
-    faces = []
-    while len(guesses):
-        best = guesses[guesses[:, 0].argmax()]
-        overlap = overlaps(best[1:5], guesses[:, 1:5])
-        weights = (
-            guesses[:, 0] ** VOTE_POWER * (overlap >= AGREEING) * (guesses[:, 0] >= min(best[0], VOTING))
-        )
-        mean = weights @ guesses / weights.sum()
-        faces.append(Detection(tuple(mean[1:5].tolist()), mean[5:].reshape(5, 2), float(best[0])))
-        guesses = guesses[overlap < SAME_FACE]
+    guesses, faces = sorted(guesses, key=lambda guess: -guess.score), []
+    while guesses:
+        best = guesses[0]
+        overlaps = [(guess, overlap(best.box, guess.box)) for guess in guesses]
+        least = min(best.score, VOTING)
+        voters = [guess for guess, shared in overlaps if shared >= AGREEING and guess.score >= least]
+        weights = [guess.score**VOTE_POWER for guess in voters]
+        mean = np.dot(weights, [(*guess.box, *guess.landmarks) for guess in voters]) / sum(weights)
+        faces.append(Detection(tuple(mean[:4].tolist()), mean[4:].reshape(5, 2), best.score))
+        guesses = [guess for guess, shared in overlaps if shared < SAME_FACE]
     return faces

@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 
-from facekin.features.detection.detections import overlaps
+from facekin.features.detection.detections import overlap
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,7 @@ def is_portrait_face():
 
     def check(box, scale=1, corner=(0, 0)):
         true = np.array([178, 62, 91, 114.0]) * scale + [*corner, 0, 0]
-        return overlaps(true, np.array([box]))[0] > 0.6
+        return overlap(true, box) > 0.6
 
     return check
 

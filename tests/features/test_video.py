@@ -16,7 +16,7 @@ from PIL import Image
 
 from facekin.features.decoding import sampling
 from facekin.features.decoding.video import clip_header, frame_at, open_video
-from facekin.features.detection.detections import overlaps
+from facekin.features.detection.detections import overlap
 from facekin.features.errors import UnreadablePhotoError
 from facekin.features.metadata.container import container_metadata
 from facekin.features.records import CaptureTime
@@ -302,7 +302,7 @@ def test_everyone_who_passes_the_doorway_is_found_and_nobody_beside_themselves(m
     faces, seen = measurer.measure_video(shared_data / "videos" / "doorway.mp4").faces, []
     for face in faces:
         rows = truth[truth.frame == round(30 * face.second)]
-        fits = overlaps(np.array(face.box), rows[list("xywh")].to_numpy(float))
+        fits = np.array([overlap(face.box, box) for box in rows[list("xywh")].to_numpy(float)])
         seen += [(person, face.span) for person in rows.person[fits > 0.4]]
     assert (len({person for person, _ in seen}), len(faces) <= 40) == (24, True)
     assert not any(

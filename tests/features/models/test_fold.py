@@ -18,12 +18,13 @@ from facekin.features.models.yunet import STRIDES, YuNet
 
 
 def test_yunet_gives_the_published_outputs(models, portrait):
-    pixels = np.asarray(portrait.resize((640, 640)), np.float32).transpose(2, 0, 1)[None].copy()
+    pixels = np.asarray(portrait.resize((640, 640)), np.float32)
     published = cv2.dnn.readNet(str(models / YUNET.name))
-    published.setInput(pixels[:, ::-1].copy())
+    published.setInput(pixels.transpose(2, 0, 1)[None, ::-1].copy())
     outputs = published.forward([f"{head}_{n}" for n in STRIDES for head in ("cls", "obj", "bbox", "kps")])
     theirs = np.block([[output[0] for output in outputs[start : start + 4]] for start in (0, 4, 8)])
-    ours = Network(prepare(FaceModel(folder=models)).detector, 1)(pixels)[0][0].T.astype(float)
+    ours = Network(prepare(FaceModel(folder=models)).detector, 1)(pixels.reshape(1, 1, 640, -1))
+    ours = ours[0][0].T.astype(float)
     ours[:, :2] = 1 / (1 + np.exp(-ours[:, :2]))
     assert np.abs(ours - theirs).max() < 1e-3
 
