@@ -158,10 +158,10 @@ def _networks(model: FaceModel, threads: int) -> tuple[FaceFinder, Embed]:
         return MtcnnFinder(threads), FaceNetEmbedder(weights)
     from facekin.features.detection.finder import Finder
     from facekin.features.models.arcface import ArcFaceEmbedder
-    from facekin.features.models.runtime import Network, gpu_providers
+    from facekin.features.models.runtime import Network, needs_floats
     from facekin.features.models.yunet import YuNet
 
-    files = prepare(model, gpu=bool(gpu_providers()))
+    files = prepare(model, floats=needs_floats())
     assert files.detector is not None
     return Finder(YuNet(Network(files.detector, threads))), ArcFaceEmbedder(model, files.embedder, threads)
 

@@ -58,8 +58,11 @@ class ModelFiles:
     embedder: Path
 
 
-def prepare(model: FaceModel, progress: Progress | None = None, *, gpu: bool = False) -> ModelFiles:
-    """The files of `model`, ready to load. Only the first call on a machine downloads or converts."""
+def prepare(model: FaceModel, progress: Progress | None = None, *, floats: bool = False) -> ModelFiles:
+    """The files of `model`, ready to load. Only the first call on a machine downloads or converts.
+
+    With `floats`, SFace is not rounded to 8 bits.
+    """
     if model.weights is not None and not model.weights.is_file():
         raise ModelError(f"the face model's weights file {model.weights} does not exist")
     if model.name == "facenet":
@@ -68,7 +71,7 @@ def prepare(model: FaceModel, progress: Progress | None = None, *, gpu: bool = F
         return ModelFiles(None, model.weights or _obtain([VGGFACE2], model.folder, progress)[0])
     wanted = [YUNET] if model.weights else [YUNET, SFACE]
     sources = _obtain(wanted, model.folder, progress)
-    embedder = model.weights or folded(sources[1], "sface-float" if gpu else "sface")
+    embedder = model.weights or folded(sources[1], "sface-float" if floats else "sface")
     return ModelFiles(folded(sources[0], "yunet"), embedder)
 
 

@@ -37,6 +37,11 @@ class Network:
         return list(self._session.run(None, {self.inputs[0].name: batch}))
 
 
+def needs_floats() -> bool:
+    """Whether SFace cannot run in 8 bits: on a GPU, or before version 1.24, which Intel Macs never got."""
+    return bool(gpu_providers()) or tuple(map(int, onnxruntime.__version__.split(".")[:2])) < (1, 24)
+
+
 def gpu_providers() -> list[str]:
     """The GPU providers that this build of the runtime has."""
     return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]

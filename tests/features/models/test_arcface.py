@@ -38,7 +38,7 @@ def embed(models, portrait, encoded):
 
 
 def test_sface_described_as_an_own_model_gives_sfaces_embedding(embed, models, reference, cosine):
-    plain = prepare(FaceModel(folder=models), gpu=True).embedder
+    plain = prepare(FaceModel(folder=models), floats=True).embedder
     assert cosine(embed(plain, mean=0, std=1), reference.embedding) > 0.99
 
 

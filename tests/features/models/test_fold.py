@@ -40,9 +40,11 @@ def test_yunets_outputs_are_read_as_opencv_reads_them(models, portrait):
     assert np.abs([*ours.box, *ours.landmarks.ravel()] - theirs[:14]).max() < 4
 
 
-@pytest.mark.parametrize(("gpu", "error"), [(True, 1e-3), (False, 0.12)])
-def test_sface_gives_the_published_embedding(models, measurer, portrait, tmp_path, gpu, error):
+@pytest.mark.parametrize(("floats", "error"), [(True, 1e-3), (False, 0.12)])
+def test_sface_gives_the_published_embedding(models, measurer, portrait, tmp_path, floats, error):
     """For CPUs most layers are rounded to 8 bits; an error of 0.12 is a cosine of 0.993."""
+    if runtime.needs_floats() and not floats:
+        pytest.skip("this runtime has no 8-bit SFace")
     photo = Pyramid(np.asarray(portrait), portrait.size)
     crop = photo.crop(measurer._finder.find(photo)[0].aligned(), (112, 112))
     batch = crop.transpose(2, 0, 1)[None].astype(np.float32)
@@ -50,7 +52,7 @@ def test_sface_gives_the_published_embedding(models, measurer, portrait, tmp_pat
     del published.graph.input[1:]  # The file also lists its own weights as inputs.
     onnx.save(published, tmp_path / "sface.onnx")
     theirs = Network(tmp_path / "sface.onnx", 1)(batch)[0]
-    ours = Network(prepare(FaceModel(folder=models), gpu=gpu).embedder, 1)(batch)[0]
+    ours = Network(prepare(FaceModel(folder=models), floats=floats).embedder, 1)(batch)[0]
     assert np.linalg.norm(ours - theirs) < error * np.linalg.norm(theirs)
 
 
@@ -63,6 +65,13 @@ def test_weights_in_bytes_are_close_and_cannot_saturate_a_16_bit_sum(matrix):
     assert (np.abs(whole * step[:, None] - matrix) <= 0.501 * step[:, None]).all()
     pairs = np.add.reduceat(whole.astype(int), range(0, whole.shape[1], 2), axis=1)
     assert 255 * np.abs(pairs).max() < 2**15
+
+
+@pytest.mark.parametrize(("version", "floats"), [("1.23.2", True), ("1.24.0", False), ("2.0.0", False)])
+def test_a_runtime_that_cannot_compare_bytes_gets_floats(monkeypatch, version, floats):
+    monkeypatch.setattr(runtime.onnxruntime, "__version__", version)
+    monkeypatch.setattr(runtime, "gpu_providers", list)
+    assert runtime.needs_floats() is floats
 
 
 def test_a_gpu_is_asked_for_where_the_runtime_has_one_and_a_cloud_provider_never(models, monkeypatch):
