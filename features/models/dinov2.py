@@ -37,7 +37,7 @@ class Describer:
         """(figures, `APPEARANCE_LENGTH`): the head's whitened principal components, then the upper body's."""
         mean, axes = _principal_axes()
         centred = (self.pooled(figures) - mean).transpose(1, 0, 2)
-        return np.hstack(centred @ axes)
+        return np.hstack(list(centred @ axes))
 
     def pooled(self, figures: Sequence[bytes]) -> Floats:
         """(figures, 2, 1536): for head and upper body, each layer's patch tokens averaged under each bell."""

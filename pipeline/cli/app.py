@@ -25,6 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)
         # By default, searching a large library's rows for garbage takes a third of a backup's time.
         gc.set_threshold(50_000)
+        if arguments[:1] in (["scan"], ["run"]):
+            from facekin.pipeline.scan.pool import start_spare
+
+            start_spare("facekin.features.measure", "facekin.features.models.runtime")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

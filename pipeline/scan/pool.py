@@ -4,6 +4,7 @@ The standard pools cannot say which job killed a worker, cannot stop one job, an
 main module, and with it perhaps `refine`, whose OpenMP runtimes clash with torch's.
 """
 
+import atexit
 import os
 import pickle
 import subprocess
@@ -70,10 +71,10 @@ def available_cores() -> int:
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, *preload: str) -> None:
         self.started = False
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "facekin.pipeline.scan.worker"],
+            [sys.executable, "-P", "-m", "facekin.pipeline.scan.worker", *preload],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -121,6 +122,23 @@ class Worker:
     def _receive(self) -> Any:
         assert self.process.stdout
         return pickle.load(self.process.stdout)
+
+
+_spares: SimpleQueue[Worker] = SimpleQueue()
+
+
+def start_spare(*preload: str) -> None:
+    """Starts a worker for the next pool, so that it imports these modules while the caller gets ready."""
+    if available_cores() > 1:
+        _spares.put(worker := Worker(*preload))
+        atexit.register(worker.process.kill)
+
+
+def _new_worker() -> Worker:
+    try:
+        return _spares.get_nowait()
+    except Empty:
+        return Worker()
 
 
 class LocalPool(Generic[Job, Result]):
@@ -175,7 +193,7 @@ class LocalPool(Generic[Job, Result]):
         def attempt() -> Any:
             nonlocal worker
             if worker not in self._workers and not self._stopping.is_set():
-                self._workers.add(worker := Worker())
+                self._workers.add(worker := _new_worker())
             if worker is None or self._stopping.is_set():
                 return CRASHED
             result = self._request(worker, job)

@@ -8,6 +8,8 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
@@ -42,6 +44,9 @@ def main() -> None:
             error.add_note(traceback.format_exc())
             send("error", error)
 
+    with suppress(Exception):  # The task imports these too, and reports any failure.
+        for module in sys.argv[1:]:
+            import_module(module)
     task, timeout = pickle.load(sys.stdin.buffer)
     # On Windows, loading a library blocks while another thread reads standard input.
     reply(task.start)

@@ -8,7 +8,7 @@ import pytest
 
 import refine  # noqa: F401 (workers must not inherit it)
 from facekin.pipeline.errors import UserError
-from facekin.pipeline.scan.pool import CRASHED, LocalPool, hung
+from facekin.pipeline.scan.pool import CRASHED, LocalPool, hung, start_spare
 from tests.pipeline.scan.album import ROOT
 from tests.pipeline.scan.faults import Echo, Stillborn
 
@@ -48,6 +48,17 @@ def test_a_crash_is_blamed_on_its_own_job_and_only_if_it_recurs(tmp_path):
     results = run(tmp_path, ["a", "crash", "b", "crash-once", "c"])
     assert results.pop("crash") == CRASHED
     assert sorted(result[0] for result in results.values()) == ["A", "B", "C", "CRASH-ONCE"]
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_spare_worker_takes_the_first_job_or_is_replaced(tmp_path, monkeypatch, dies):
+    monkeypatch.setattr("facekin.pipeline.scan.pool.available_cores", lambda: 2)
+    start_spare("no_such_module")
+    (spare,) = (worker for worker in workers_of(psutil.Process()) if "no_such_module" in worker.cmdline())
+    if dies:
+        spare.kill()
+    name, pid, _ = run(tmp_path, ["a"])["a"]
+    assert (name, pid == spare.pid, is_alive(spare)) == ("A", not dies, False)
 
 
 def test_a_hung_worker_is_replaced(tmp_path):
