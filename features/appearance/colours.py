@@ -17,7 +17,7 @@ def histogram(pixels: Pixels, weights: Floats, shades: int) -> Floats:
     Each pixel is shared between the bins around it, so a colour near a border does not jump.
     """
     lab: Pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-    light = _shares(lab[:, 0].astype(np.float32) / 255, shades) * weights
+    light = _shares(_LEVELS / np.float32(255), shades).take(lab[:, 0], axis=1) * weights
     red, yellow = _TINT_SHARES.take(lab[:, 1], axis=1), _TINT_SHARES.take(lab[:, 2], axis=1)
     counts = ((light[:, None] * red).reshape(-1, len(lab)) @ yellow.T).ravel()
     shares: Floats = (counts / counts.sum()).astype(np.float32)
