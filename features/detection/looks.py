@@ -25,6 +25,12 @@ GREY_TINT = (1, 0.85, 0.75)
 """A skin tint for grey photos: YuNet knows small faces largely by their colour."""
 CLOSE_LOOK, MIRRORED_LOOK, GLANCE = (96, 60), (128, 72), (64, 38)
 """Sides, in pixels, of a look and of the face in it. The first two are the cheapest that embed well."""
+LEAN, LEVEL = math.radians(15), math.radians(5)
+"""The roll from which a face leans, and how near to its roll a look at such a face should be."""
+TILT_SEEN, LEVELLINGS = 0.5, 2
+"""YuNet reports about half of a face's tilt in a look; and the most further looks that make up for it."""
+SCORE_NOISE = 0.02
+"""How much the score of one face varies between two good looks."""
 QUARTER = math.pi / 2
 
 
@@ -78,11 +84,27 @@ class Looks:
 
     def settled(self, hint: Detection, angle: float) -> Detection | None:
         """The face at `hint`, seen at `angle` and then mirrored. The two looks' errors partly cancel."""
-        face = self.close(hint, angle)
+        face = self.levelled(hint, angle)
         if face is None or face.score < FACE:
             return face
         mirrored = self.close(face, face.roll, mirror=True)
         return face.averaged(mirrored) if mirrored else replace(face, score=(face.score + HINT) / 2)
+
+    def levelled(self, hint: Detection, angle: float) -> Detection | None:
+        """The face at `hint`, seen at `angle` and, if it leans, again until the look is level with it."""
+        face = self.close(hint, angle)
+        for _ in range(LEVELLINGS):
+            if (
+                not face
+                or abs(face.roll) < LEAN
+                or abs(off := math.remainder(face.roll - angle, math.tau)) < LEVEL
+            ):
+                break
+            better = self.close(face, angle := angle + off / TILT_SEEN)
+            if not better or better.score < face.score - SCORE_NOISE:
+                break
+            face = better
+        return face
 
     def close(
         self, near: Detection, angle: float, *, mirror: bool = False, zoom: float = 1

@@ -5,20 +5,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from facekin.features.detection.detections import Detection, apart_from, distinct, same_face
-from facekin.features.detection.looks import QUARTER, Looks
+from facekin.features.detection.looks import LEAN, QUARTER, Looks
 
 SIDEWAYS_VIEW, SMALLEST_VIEW = 320, 96
 """Bounds on the sideways view, a third of the photo. One is enough: a face upside down leaves a trace."""
 SURE = 0.88
 """A turned face that is taken for upright scores less, and a pattern that only turning makes a face too."""
+TURNS = 1, 2, 3, 0.5, -0.5
+"""The quarter turns at which a poor face is tried. One that lies on a diagonal may pass for upright."""
 TRACES = 4
 """The most traces that are tried at other turns."""
 ASKEW, PROMISING = 0.7, 0.8
 """The scores in a glance that earn two more on the diagonals beside it, and that earn close looks."""
 MARGIN, CERTAIN = 0.08, 0.905
 """How much better a face must score turned than as it lies, and the score that is always enough."""
-LEAN, TILT = math.radians(20), math.radians(40)
-"""The roll from which a face leans, and from which the upright search no longer copes with it."""
+TILT = math.radians(30)
+"""The roll from which the upright search no longer copes with a face."""
 
 
 class _Doubt(NamedTuple):
@@ -38,7 +40,7 @@ def turned_faces(
     """
     view = min(SIDEWAYS_VIEW, max(SMALLEST_VIEW, round(looks.photo.reach / 3)))
     sideways = [] if traces is None else looks.quick(view, 1)
-    doubts = [_Doubt(face, (1, 2, 3, *_opposite(face)), face.score) for face in faces if face.score < SURE]
+    doubts = [_Doubt(face, (*TURNS, *_opposite(face)), face.score) for face in faces if face.score < SURE]
     for trace in distinct(apart_from([*(traces or ()), *sideways], faces))[:TRACES]:
         doubts.append(_Doubt(trace, (1, 3) if any(trace is each for each in sideways) else (1, 2, 3)))
     found = []

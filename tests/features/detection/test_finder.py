@@ -23,3 +23,13 @@ def test_the_small_faces_of_a_large_group_photo(measurer, encoded, portrait, ref
     faces = measurer.measure(encoded(photo, quality=90)).faces
     assert len(faces) == 24
     assert min(cosine(face.embedding, reference.embedding) for face in faces) > 0.7
+
+
+MISREAD = pytest.param(-35, marks=pytest.mark.xfail(reason="still misread, with a high score", strict=True))
+
+
+@pytest.mark.parametrize("angle", [-60, -52, -45, MISREAD, 35, 45, 52, 60])
+def test_a_tilted_face_embeds_as_it_does_upright(measurer, encoded, portrait, reference, cosine, angle):
+    tilted = portrait.rotate(angle, Image.Resampling.BICUBIC, expand=True)
+    (face,) = measurer.measure(encoded(tilted, quality=92)).faces
+    assert cosine(face.embedding, reference.embedding) > 0.9
