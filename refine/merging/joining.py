@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refine.arrays import Floats, Ints, Mask, components
+from refine.arrays import Floats, Ints, Mask, components, run_starts
 from refine.constraints.rules import Constraints
 from refine.context.clusters import Clusters
 
@@ -12,6 +12,20 @@ def join(clusters: Clusters, a: Ints, b: Ints, odds: Floats, constraints: Constr
 
     Where merges clash, the less sure one waits for the next round, to be judged on what is known by then.
     """
+    merged, made = _without_clashes(clusters, a, b, odds, constraints)
+    # Clashes can undo every merge of a tangle, and would do so in each round. Its surest then goes alone.
+    tangle = components(clusters.count, a, b)[a]
+    stuck = np.flatnonzero(~np.isin(tangle, tangle[made]))
+    if len(stuck):
+        stuck = stuck[np.lexsort((-odds[stuck], tangle[stuck]))]
+        tried = np.r_[np.flatnonzero(made), stuck[run_starts(tangle[stuck])]]
+        merged, made[tried] = _without_clashes(clusters, a[tried], b[tried], odds[tried], constraints)
+    return merged, made
+
+
+def _without_clashes(
+    clusters: Clusters, a: Ints, b: Ints, odds: Floats, constraints: Constraints
+) -> tuple[Ints, Mask]:
     home, sureness = np.full(clusters.count, -1), np.full(clusters.count, np.inf)
     home[a], sureness[a] = b, odds
     label = clusters.label
