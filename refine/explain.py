@@ -10,8 +10,8 @@ from refine.context.clusters import Clusters
 from refine.context.pairs import Pairs
 from refine.faces import Faces, Known
 from refine.merging.candidates import candidates, similar_clusters
+from refine.merging.caution import needed_odds
 from refine.merging.evidence import EvidenceSources
-from refine.merging.loop import needed_odds
 from refine.merging.reasons import verdicts
 from refine.merging.vicinity import Vicinity
 from refine.results import CueVerdict, Explanation

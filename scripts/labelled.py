@@ -37,7 +37,15 @@ FILMS = tuple(f"film{number:02d}{PHOTOS}" for number in range(1, 9))
 LIBRARIES = tuple(f"library{number:02d}" for number in range(1, 13))
 DEGRADED = "-degraded"
 """Ends the name of a film's table with half of its faces blurred, shrunk or in simulated sunglasses."""
-OTHER_VERSIONS = {"artemis": ARTEMIS, "artemis-facenet": ARTEMIS, "film": FILMS[0]}
+FACENET = "-facenet"
+"""Ends the name of a table whose faces FaceNet embedded."""
+FACENET_FILMS = tuple(name.replace(PHOTOS, FACENET) for name in FILMS)
+OTHER_VERSIONS = {
+    "artemis": ARTEMIS,
+    "artemis" + FACENET: ARTEMIS,
+    "film": FILMS[0],
+    **dict(zip(FACENET_FILMS, FILMS, strict=True)),
+}
 """Tables of the same faces as another album. They share its fold."""
 NEVER_TRAINED_ON = ("lfw", PORTRAITS)
 _REAL_FOLDS = (
@@ -86,7 +94,8 @@ def labelled(name: str) -> Dataset:
     if name in families():
         return labelled("families").take(families()[name], name)
     if not name.endswith(PHOTOS):
-        path = _degraded_table(name) if name.endswith(DEGRADED) else data_path("tables", f"{name}.parquet")
+        made = name.endswith(DEGRADED) or name in FACENET_FILMS
+        path = _measured_again(name) if made else data_path("tables", f"{name}.parquet")
         table = read_faces(path, truth_column="person")
         return Dataset(table.faces, table.truth, name=name)
     album = name.removesuffix(PHOTOS)
@@ -96,11 +105,18 @@ def labelled(name: str) -> Dataset:
         return read_folder(folder, library, Scan(model=FaceModel(folder=fetch())), labels=labels)
 
 
-def _degraded_table(name: str) -> Path:
-    film, path = name.removesuffix(DEGRADED), BUILD / f"{name}.parquet"
+def _measured_again(name: str) -> Path:
+    """A film's degraded or FaceNet table, which is kept in build/."""
+    film, path = name.partition("-")[0], BUILD / f"{name}.parquet"
     if not path.exists():
-        table = pd.read_parquet(data_path("tables", f"{film}.parquet"))
-        networks = Measurer(FaceModel(folder=fetch())), Describer(appearance_weights(fetch()))
+        table, photos = pd.read_parquet(data_path("tables", f"{film}.parquet")), data_path("films", film)
+        if name.endswith(DEGRADED):
+            networks = Measurer(FaceModel(folder=fetch())), Describer(appearance_weights(fetch()))
+            table = degraded(table, photos, *networks)
+        else:
+            from scripts.reembedded import reembedded
+
+            table = reembedded(table, photos)
         BUILD.mkdir(exist_ok=True)
-        degraded(table, data_path("films", film), *networks).to_parquet(path, index=False)
+        table.to_parquet(path, index=False)
     return path

@@ -2,7 +2,8 @@
 
     python -m scripts.train_prior [--data FOLDER] [--seed N]
 
-The held-out priors go to build/priors/, for the benchmarks. Only seed 0 replaces the shipped one.
+It needs the facenet extra. The held-out priors go to build/priors/, for the benchmarks. Only seed 0
+replaces the shipped one.
 """
 
 import argparse
@@ -15,9 +16,12 @@ from joblib import Parallel, delayed
 from refine.training.casts import Labelled
 from refine.training.examples import joined
 from refine.training.trainer import assemble, gather_examples, learn_kinds
-from scripts.labelled import BUILD, OTHER_VERSIONS, ROOT, folds, labelled
+from scripts.labelled import BUILD, DEGRADED, FACENET, OTHER_VERSIONS, PHOTOS, ROOT, families, folds, labelled
 
 SHIPPED = ROOT / "refine" / "classifier" / "prior.npz"
+SAY = {PHOTOS: 2.2, DEGRADED: 0.8, FACENET: 0.8}
+"""By the end of an album's name, its share of variants. Real scans are few, and they are what users have."""
+FAMILY_SAY = 2.0
 
 
 def prior_file(fold: int | None, seed: int) -> Path:
@@ -42,7 +46,12 @@ def train(seed: int) -> None:
 
     with Parallel(-1) as parallel:
         kinds = parallel(delayed(learn_kinds)(albums(others(k), versions=False), rng(0, k)) for k in left_out)
-        examples = parallel(delayed(gather_examples)(albums([k]), kinds[k], None, rng(1, k)) for k in numbers)
+        examples = parallel(
+            delayed(gather_examples)(
+                albums([k]), kinds[k], None, rng(1, k), np.array([*map(_say, folds()[k])])
+            )
+            for k in numbers
+        )
         priors = parallel(
             delayed(assemble)(joined([examples[j] for j in others(k)]), known, albums(others(k)), rng(2, k))
             for k, known in zip(left_out, kinds, strict=True)
@@ -50,6 +59,12 @@ def train(seed: int) -> None:
     prior_file(None, seed).parent.mkdir(parents=True, exist_ok=True)
     for fold, prior in zip(left_out, priors, strict=True):
         prior.save(prior_file(fold, seed))
+
+
+def _say(name: str) -> float:
+    if name in families():
+        return FAMILY_SAY
+    return next((say for ending, say in SAY.items() if name.endswith(ending)), 1.0)
 
 
 def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:

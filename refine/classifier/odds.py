@@ -12,6 +12,8 @@ from refine.similarity.kinds import FaceKinds
 
 CERTAIN, CERTAIN_ODDS = 0.62, 3.0
 """Good faces this alike on average get at least these log-odds, however unusual the album is."""
+TRUST, MARGIN = 0.85, 0.25
+"""The prior is too sure on albums that it has not seen, so its log-odds are scaled and lowered by these."""
 
 
 @dataclass
@@ -59,7 +61,7 @@ class Classifier:
         return weights
 
     def _judge(self, matrix: Floats) -> Floats:
-        return _fixed_rule(matrix) if self.prior is None else self.prior.log_odds(matrix)
+        return _fixed_rule(matrix) if self.prior is None else TRUST * self.prior.log_odds(matrix) - MARGIN
 
 
 def classifier_for(settings: Settings, prior: Prior | None = None) -> Classifier:

@@ -10,6 +10,7 @@ from refine.classifier.inputs import Evidence
 from refine.classifier.odds import Classifier
 from refine.context.clusters import Clusters
 from refine.merging.candidates import candidates, similar_clusters
+from refine.merging.caution import needed_odds
 from refine.merging.evidence import EvidenceSources
 from refine.merging.joining import join
 from refine.results import Merges
@@ -23,34 +24,11 @@ WIDE_PASS_BELOW = 2000
 """In an album of fewer faces, the last pass can afford many more candidates."""
 HOPELESS = -3.5
 """A cluster whose best merge has lower log-odds rests until the next pass."""
-STAKE = 0.2
-"""A merge needs this much more log-odds for each doubling of its smaller side, up to 16 shots."""
-BOTH_POOR, ONE_POOR, BLIND = 4.0, 0.4, 1.4
-"""And these more if its faces are poor, or of unknown quality, since models find poor faces alike. The prior
-can judge poor faces by itself only if it knows the model and their times."""
-BEYOND_DOUBT = 0.58, 0.68
-"""Between these mean similarities those three fade away, unless neither side passes the quality gate."""
 MOST_ROUNDS = 6
 BATCH = 3000
 """Clusters that are judged at once, on one thread."""
 BASE_CONFIDENCE = 0.998
 """The share of faces that tight DBSCAN puts with the right person."""
-
-
-def needed_odds(clusters: Clusters, a: Ints, b: Ints) -> Floats:
-    """The log-odds at which clusters `a[k]` and `b[k]` merge."""
-    smaller = np.minimum(clusters.weight[a], clusters.weight[b]).clip(1, 16)
-    album, space = clusters.album, clusters.album.space
-    poor = clusters.mean(space.poorness * (np.isnan(album.time) | (space.scale.kinds is None)))
-    doubt = (
-        BOTH_POOR * np.minimum(poor[a], poor[b])
-        + ONE_POOR * np.maximum(poor[a], poor[b])
-        + BLIND * space.blind
-    )
-    doubt *= np.interp(
-        clusters.mean_similarity(a, b) * (clusters.usable[a] | clusters.usable[b]), BEYOND_DOUBT, (1, 0)
-    )
-    return np.asarray(np.log(album.settings.wrong_merge_cost) + STAKE * np.log2(smaller) + doubt)
 
 
 class MergeLoop:
@@ -159,9 +137,9 @@ class MergeLoop:
 
     def _record(self, a: Ints, b: Ints, confidence: Floats) -> None:
         clusters = self.clusters
+        # A wrong merge misplaces the faces that move, and their hosts as far as they are outnumbered.
         factor = np.ones(clusters.count)
-        alone = clusters.size[b] == 1
-        factor[b[alone]] = confidence[alone]
+        np.multiply.at(factor, b, 1 - (1 - confidence) * (clusters.size[a] / clusters.size[b]).clip(max=1))
         factor[a] = confidence
         self.confidence *= factor[clusters.label]
         # Two clusters that chose each other make one merge.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refine.arrays import Floats, Mask, lengths, unit_rows
+from refine.arrays import Floats, Mask, lengths
 from refine.faces import Faces
 
 MIN_SCORE = -0.14
@@ -13,7 +13,6 @@ GOOD = 0.7
 """The quantile at which a face counts as good."""
 POOR_LENGTHS, POOR_SCORES = (0.76, 0.83), (-0.14, -0.04)
 """Between these, a face goes from wholly poor to clear."""
-COHORT, COHORT_QUANTILE = 256, 0.8
 FEW, USUAL_SCORE = 10, 0.92
 """Fewer faces than this show no scale; their scores are taken to be on the default detector's."""
 
@@ -71,20 +70,3 @@ def junk_direction(unit: Floats, score: Floats) -> Floats:
     """The mean of the doubtful detections, shrunk if few. Some models put what they cannot read there."""
     doubtful = score < MIN_SCORE
     return np.asarray(unit[doubtful].sum(axis=0) / (doubtful.sum() + FEW))
-
-
-def hubness(faces: Faces, unmatched: Mask) -> Floats:
-    """How alike each face is to many of the `unmatched` ones, in standard deviations above the median face.
-
-    A face that a model cannot read resembles every other such face, so this is a guess at poor quality. With
-    few unmatched faces there is no such crowd, and it is minus infinity.
-    """
-    rows = np.flatnonzero(unmatched)
-    if len(rows) < FEW:
-        return np.full(len(faces), -np.inf)
-    cohort = unit_rows(faces.embedding[rows[:: 1 + len(rows) // COHORT]])
-    blocks = np.array_split(faces.embedding, 1 + len(faces) // 4096)
-    alike = np.concatenate(
-        [np.quantile(unit_rows(block) @ cohort.T, COHORT_QUANTILE, axis=1) for block in blocks]
-    )
-    return np.asarray((alike - np.median(alike)) / (alike.std() + 1e-6))

@@ -71,16 +71,16 @@ def fit_scale(faces: Faces, kinds: FaceKinds | None = None) -> Scale:
     sample = faces.take(_sample(faces))
     if plain.kinds is not None:
         unit, traits = plain.project(sample.embedding), plain.traits(sample.embedding)
-        people = _rough_people(plain.rescale(unit @ unit.T, traits @ traits.T), LOOSE)
+        people = rough_people(plain.rescale(unit @ unit.T, traits @ traits.T), LOOSE)
         return replace(plain, directions=_nuisances(unit, people))
     unit = unit_rows(sample.embedding)
     cosines = unit @ unit.T
     level = stranger_level(sample, unit, cosines)
     # Erring towards too few people here keeps an album's main person from being taken for a crowd.
-    people = _rough_people((cosines - level) / (1 - level), VERY_LOOSE)
+    people = rough_people((cosines - level) / (1 - level), VERY_LOOSE)
     centre = _centre(unit, people, level)
     centred = unit_rows(unit - centre)
-    directions = _nuisances(centred, _rough_people(centred @ centred.T, LOOSE))
+    directions = _nuisances(centred, rough_people(centred @ centred.T, LOOSE))
     return Scale(centre, directions, _stretch(Scale(centre, directions, 1.0).project(unit), people))
 
 
@@ -101,7 +101,8 @@ def _centre(unit: Floats, people: Ints, level: float) -> Floats:
     return np.asarray((1 - np.sqrt(left)) * mean, np.float32)
 
 
-def _rough_people(similarity: Floats, least: float) -> Ints:
+def rough_people(similarity: Floats, least: float) -> Ints:
+    """Labels from average linkage on a square matrix, down to the `least` similarity."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from refine.arrays import Floats, Ints, Mask, dots
 from refine.faces import Faces
+from refine.similarity import hubs
 from refine.similarity.kinds import FaceKinds
 from refine.similarity.neighbours import nearest
 from refine.similarity.quality import (
     blandness,
     good_length,
     good_score,
-    hubness,
     junk_direction,
     passes_gate,
     poorness,
@@ -74,7 +74,7 @@ class Space:
     @cached_property
     def usable(self) -> Mask:
         """Faces that pass the quality gate."""
-        return passes_gate(self.length, self.score)
+        return self._hubness < hubs.UNUSABLE if self.blind else passes_gate(self.length, self.score)
 
     @cached_property
     def blind(self) -> bool:
@@ -84,9 +84,15 @@ class Space:
     @cached_property
     def poorness(self) -> Floats:
         """From 0 for a clear face to 1 for one that the model can hardly read; a guess if `blind`."""
-        if self.blind:
-            return (hubness(self.faces, self.similarity.max(axis=1, initial=0) < SURE_MATCH) + 0.3).clip(0, 1)
-        return poorness(self.length, self.score)
+        return (self._hubness / hubs.POOR).clip(0, 1) if self.blind else poorness(self.length, self.score)
+
+    @cached_property
+    def _hubness(self) -> Floats:
+        # In a part of an album, the faces that were not searched for have no neighbours.
+        best = self.similarity.max(axis=1, initial=-1)
+        return hubs.hubness(
+            self.faces.embedding, np.flatnonzero((best > -1) & (best < SURE_MATCH)), self.scale
+        )
 
     def between(self, i: Ints, j: Ints) -> Floats:
         """The similarity of faces `i[k]` and `j[k]`: about 0 for strangers of their kind, 1 for a copy."""

@@ -20,7 +20,7 @@ NOISE = 0.9
 """The length of the noise added before a face's traits are read, so that they cannot name a person."""
 TAIL, TAIL_SHARE, SOFTNESS = 0.17, 0.03, 30
 """The traits are fitted so that this share of strangers of every kind score above this similarity."""
-MIXING_DECAY, HIDDEN_DECAY, OUTPUT_DECAY = 0.05, 1e-5, 0.01
+MIXING_DECAY, HIDDEN_DECAY, OUTPUT_DECAY = 0.02, 1e-5, 0.01
 
 
 def fit_kinds(albums: Sequence[Labelled], rng: np.random.Generator) -> FaceKinds:

@@ -97,7 +97,8 @@ def _variant(faces: Faces, truth: Ints, rng: np.random.Generator) -> Lesson:
         faces = replace(faces, taken_at=None, day_only=None)
     if sometimes(0.2):
         faces = contexts.at_another_pace(faces, rng)
-    if sometimes(0.25):
+    # Tables come with any columns, where a scan, which has `appearance`, has them all.
+    if sometimes(0.2 if faces.appearance is not None else 0.35):
         faces = contexts.with_fewer_columns(faces, rng)
     shares = {"context": 0.06, "bootstrap": 0.1} | dict.fromkeys(CUES, 0.015)
     settings = Settings(without=tuple(name for name, share in shares.items() if sometimes(share)))

@@ -10,11 +10,11 @@ from refine.classifier.network import Network, encode
 from refine.training.adam import Adam
 from refine.training.examples import Examples
 
-LAYERS = (48, 24)
-BATCH, STEPS, RATE = 512, 3000, 5e-3
-DECAY = 7e-4
-"""Strong, since a few thousand real faces lie behind all the examples; weaker does worse on unseen albums."""
-NOISE, SHARP_NOISE = 0.45, 0.1
+LAYERS = (96, 48)
+BATCH, RATE, DECAY = 512, 5e-3, 2e-4
+PASSES, FEWEST_STEPS, MOST_STEPS = 6, 1500, 7000
+"""A network sees each example about `PASSES` times, within these bounds."""
+NOISE, SHARP_NOISE = 0.3, 0.1
 """Added to each input, in its standard deviations, so that no small coincidence of one album is learnt."""
 SHARP = (
     "similarity",
@@ -42,11 +42,11 @@ def fit_network(examples: Examples, members: int, rng: np.random.Generator) -> N
     flags = {column.tobytes(): number for number, column in enumerate(np.packbits(missing.T, axis=1))}
     optional = np.array([number for number in sorted(flags.values()) if missing[:, number].any()], int)
     encoded = encode(examples.inputs, mean, spread, optional)
-    fitted = []
+    fitted, steps = [], min(max(PASSES * len(encoded) // BATCH, FEWEST_STEPS), MOST_STEPS)
     for _ in range(members):
         sizes = pairwise((encoded.shape[1], *LAYERS, 1))
         layers = [rng.standard_normal((n + 1, m), np.float32) / np.float32(n**0.5) for n, m in sizes]
-        _descend(layers, [0 * layer for layer in layers], DECAY, encoded, examples, STEPS, RATE, rng)
+        _descend(layers, [0 * layer for layer in layers], DECAY, encoded, examples, steps, RATE, rng)
         fitted.append(layers)
     return Network(mean, spread, optional, *(np.stack(layer) for layer in zip(*fitted, strict=True)))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refine.arrays import Ints
+from refine.arrays import Floats, Ints
 from refine.classifier.inputs import FEATURES
 from refine.classifier.network import Network
 from refine.classifier.prior import MARKS, Prior, marks
@@ -17,12 +17,10 @@ from refine.training.kinds import fit_kinds
 from refine.training.lessons import lessons, portrait_lessons
 from refine.training.network import adapt_network, fit_network
 
-MEMBERS = 6
+MEMBERS = 4
 VARIANTS, ADAPTING_VARIANTS = 16, 12
 """The simulated variants of each album."""
-RICH = 1.6
-"""An album with an appearance column gets this many times as many: it is rare, and it is what scans give."""
-PORTRAIT_SETS = 64
+PORTRAIT_SETS = 80
 FEWEST_PEOPLE = 300
 """It takes this many people of several faces each to learn anything of a face model's kinds."""
 FEWEST_PAIRS = 20
@@ -62,18 +60,22 @@ def learn_kinds(albums: Sequence[Labelled], rng: np.random.Generator) -> FaceKin
 
 
 def gather_examples(
-    albums: Sequence[Labelled], kinds: FaceKinds | None, guide: Network | None, rng: np.random.Generator
+    albums: Sequence[Labelled],
+    kinds: FaceKinds | None,
+    guide: Network | None,
+    rng: np.random.Generator,
+    say: Floats | float = 1.0,
 ) -> Examples:
     """The pairs that the merge loop meets in the albums and in variants of them, with their true answers.
 
     `kinds` should come from other albums, as they will in use. `guide` steers the loop. Without one, the
     fixed rule steers a first, smaller run, and what that taught steers the second, so that the examples are
-    of states that a trained loop reaches.
+    of states that a trained loop reaches. `say` multiplies each album's number of variants.
     """
     if guide is not None:
-        return _collect(albums, kinds, guide, ADAPTING_VARIANTS, 2, rng)
-    first = _collect(albums, kinds, None, VARIANTS / 6, PORTRAIT_SETS // 4, rng)
-    return _collect(albums, kinds, fit_network(first, 1, rng), VARIANTS, PORTRAIT_SETS, rng)
+        return _collect(albums, kinds, guide, say * ADAPTING_VARIANTS, 2, rng)
+    first = _collect(albums, kinds, None, say * VARIANTS / 6, PORTRAIT_SETS // 4, rng)
+    return _collect(albums, kinds, fit_network(first, 1, rng), say * VARIANTS, PORTRAIT_SETS, rng)
 
 
 def assemble(
@@ -87,14 +89,13 @@ def _collect(
     albums: Sequence[Labelled],
     kinds: FaceKinds | None,
     guide: Network | None,
-    variants: float,
+    variants: Floats | float,
     portrait_sets: int,
     rng: np.random.Generator,
 ) -> Examples:
     steering = None if guide is None else Prior(FEATURES, guide, kinds, _seen([]))
-    sources = [
-        lessons(album, variants * (1 if album[0].appearance is None else RICH), rng) for album in albums
-    ]
+    counts = np.broadcast_to(variants, len(albums))
+    sources = [lessons(album, count, rng) for album, count in zip(albums, counts, strict=True)]
     sources.append(portrait_lessons(_of_usual_model(albums), portrait_sets, rng))
     return joined([examples_from(lesson, steering, kinds, rng) for source in sources for lesson in source])
 

@@ -12,14 +12,14 @@ from refine.training.examples import Examples
 
 
 def test_the_network_learns_a_rule_and_its_odds(monkeypatch):
-    monkeypatch.setattr(network, "STEPS", 300)
+    monkeypatch.setattr(network, "FEWEST_STEPS", 300)
     rng = np.random.default_rng(0)
-    inputs = rng.normal(0, 0.3, (6000, len(FEATURES))).astype(np.float32)
+    inputs = rng.normal(0, 0.3, (11_000, len(FEATURES))).astype(np.float32)
     inputs[::2, 5] = np.nan
     odds = 10 * inputs[:, 0]
     same = rng.random(len(odds)) < 1 / (1 + np.exp(-odds))
-    fitted = network.fit_network(Examples(inputs[:5000], same[:5000], np.ones(5000)), 1, rng)
-    assert np.corrcoef(fitted.predict(inputs[5000:]), odds[5000:])[0, 1] > 0.9
+    fitted = network.fit_network(Examples(inputs[:10_000], same[:10_000], np.ones(10_000)), 1, rng)
+    assert np.corrcoef(fitted.predict(inputs[10_000:]), odds[10_000:])[0, 1] > 0.9
 
 
 def test_strangers_of_an_alike_kind_are_brought_down(monkeypatch):
