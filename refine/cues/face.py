@@ -17,6 +17,9 @@ ESTABLISHED = 2.5
 NEAREST = 12
 TIGHTEST = 0.72
 """A higher cohesion comes from near copies, and says nothing of how the person varies."""
+MOST_STRANGERS, MOST_IF_DATED = 4000, 800
+"""The prior has seen few albums with more, undated and dated, and past that it would grow ever more
+reluctant to merge."""
 GRADES = ((0.55, "very similar faces"), (0.38, "similar faces"), (0.25, "somewhat similar faces"))
 
 
@@ -64,6 +67,8 @@ class Face(Cue):
         unknown = np.full(len(album), np.nan, np.float32)
         norms, (near, alike) = space.norms, (space.neighbours[:, :NEAREST], space.similarity[:, :NEAREST])
         bland = blandness(faces, space.scale.centre) - norms.blandness
+        dated = np.isfinite(album.date).mean() > 0.5
+        self.strangers = float(min(norms.strangers, MOST_IF_DATED if dated else MOST_STRANGERS))
         self.qualities = {
             "length": space.length,
             "score": space.score,
@@ -131,7 +136,7 @@ class Face(Cue):
                 "cohesion_b": cohesion[b],
                 "usual_cohesion": np.full(len(a), usual),
                 "kinship": mean / np.sqrt(np.maximum(cohesion[a], 0.1) * np.maximum(cohesion[b], 0.1)),
-                "strangers": np.full(len(a), float(space.norms.strangers)),
+                "strangers": np.full(len(a), self.strangers),
                 "matched": np.full(len(a), space.norms.matched),
                 "standout": similarity - crowding[a],
                 **{f"{name}_a": values[a] for name, values in qualities.items()},

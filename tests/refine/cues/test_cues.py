@@ -129,3 +129,10 @@ def test_age_compares_with_faces_of_the_same_years(embed, examine):
     faces = Faces(embedding=np.vstack([young, old]), taken_at=YEAR * np.array([0, 1, 1, 1.5, 12, 13, 14]))
     found, _ = examine(faces, [0, 1, 1, 1, 1, 1, 1], 0, [1])
     assert found["peer_similarity"] > found["mean_similarity"] + 0.3
+
+
+def test_an_archive_shows_the_prior_no_more_strangers_than_it_has_learnt_from(embed, examine):
+    faces = Faces(embedding=embed(np.arange(1000)))
+    dated = Faces(embedding=faces.embedding, taken_at=1e9 + 4000.0 * np.arange(1000))
+    counts = [examine(each, np.arange(1000), 0, [1])[0]["strangers"][0] for each in (faces, dated)]
+    assert counts == [1000, 800]
