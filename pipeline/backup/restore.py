@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from facekin.pipeline.areas import match_areas
 from facekin.pipeline.backup.exclusions import Excluded, restore_exclusions
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions import erasing, restoring
@@ -13,7 +14,7 @@ from facekin.pipeline.library.decisions.saved import Backup, SavedFace
 from facekin.pipeline.library.scanned.forgotten import is_forgotten, places_in
 from facekin.pipeline.library.scanned.locations import paths_of
 from facekin.pipeline.library.scanned.photos import MeasuredFace, add_face
-from facekin.pipeline.library.scanned.places import Place, match_places
+from facekin.pipeline.library.scanned.places import Place
 
 SAME_PLACE = 0.6
 """The overlap that a face needs in a photo known only by its path, which may hold another picture by now."""
@@ -71,7 +72,7 @@ def restore(
 def _match(faces: list[SavedFace], present: Present) -> dict[int, int]:
     """For each position in `faces`, the position of the same face in the library's photo or video."""
     saved, stored = [face.place for face in faces], [place for _, place in present.faces]
-    matches = match_places(saved, stored)
+    matches = match_areas(saved, stored)
     if present.by_path:
         return {i: j for i, j in matches.items() if saved[i].overlap(stored[j]) >= SAME_PLACE}
     return matches
@@ -94,7 +95,7 @@ def _absent(library: Library, backup: Backup, found: set[int]) -> tuple[int, int
 
 
 def _not_forgotten(library: Library, digest: bytes, faces: list[SavedFace]) -> list[SavedFace]:
-    gone = match_places([face.place for face in faces], places_in(library, digest))
+    gone = match_areas([face.place for face in faces], places_in(library, digest))
     return [face for position, face in enumerate(faces) if position not in gone]
 
 
@@ -137,7 +138,7 @@ def _measure(
             present, saved = by_path[job.path]
             if isinstance(outcome, Measured) and outcome.digest == present.digest:
                 faces = [*outcome.undetected, *outcome.faces]
-                matches = match_places(
+                matches = match_areas(
                     [face.place for face in saved], [Place.of(face, *present.size) for face in faces]
                 )
                 measured += [(present.photo, saved[i], faces[j]) for i, j in matches.items()]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from facekin.pipeline.areas import Area, pair_best
+from facekin.pipeline.areas import Area, match_areas, pair_best
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.decisions.edited_photos import copy_decisions
 from facekin.pipeline.library.scanned import photos, xmp_names
 from facekin.pipeline.library.scanned.photos import MeasuredFace, StoredPhoto
-from facekin.pipeline.library.scanned.places import Place, match_places
+from facekin.pipeline.library.scanned.places import Place
 from facekin.pipeline.scan.examine import Measured
 
 SAME_SHOT = 0.75
@@ -27,10 +27,10 @@ def update_faces(library: Library, photo: StoredPhoto, measured: Measured) -> li
     """
     old, places = photos.faces_of(library, photo.id), photos.places_of(library, photo)
     size = (measured.photo.width, measured.photo.height)
-    detected = match_places(places, [Place.of(face, *size) for face in measured.faces])
+    detected = match_areas(places, [Place.of(face, *size) for face in measured.faces])
     updates = {old[i].id: measured.faces[j] for i, j in detected.items()}
     rest = [i for i, face in enumerate(old) if face.decided and i not in detected]
-    kept = match_places([places[i] for i in rest], [Place.of(face, *size) for face in measured.undetected])
+    kept = match_areas([places[i] for i in rest], [Place.of(face, *size) for face in measured.undetected])
     if len(kept) < len(rest):
         return None
     updates |= {old[rest[i]].id: measured.undetected[j] for i, j in kept.items()}

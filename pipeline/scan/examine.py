@@ -13,11 +13,11 @@ from facekin.features.decoding.formats import MAX_FILE_BYTES, SNIFF_BYTES, VIDEO
 from facekin.features.errors import ModelError, UnreadablePhotoError
 from facekin.features.models.face_model import FaceModel
 from facekin.features.records import FLAGS, Box, Face, Photo
-from facekin.pipeline.areas import Area
+from facekin.pipeline.areas import Area, match_areas
 from facekin.pipeline.interchange.tags import Tags, embedded_tags
 from facekin.pipeline.library.scanned.locations import Status
 from facekin.pipeline.library.scanned.photos import MeasuredFace, MeasuredPhoto
-from facekin.pipeline.library.scanned.places import Place, match_places
+from facekin.pipeline.library.scanned.places import Place
 from facekin.pipeline.scan.pool import Ask
 
 if TYPE_CHECKING:
@@ -189,7 +189,7 @@ def _unmatched(keep: Sequence[Place | Area], photo: Photo) -> list[tuple[float, 
     """The second and the box of each place to keep at which no face was detected."""
     size = (photo.width, photo.height)
     places = [Place(*place) for place in keep]
-    found = match_places(places, [Place.of(face, *size) for face in photo.faces])
+    found = match_areas(places, [Place.of(face, *size) for face in photo.faces])
     return [
         (place.second or 0.0, place.area.box(*size))
         for position, place in enumerate(places)

@@ -13,7 +13,7 @@ from facekin.pipeline.areas import Area, match_areas, pair_best
 from facekin.pipeline.library import Library
 from facekin.pipeline.library.scanned import forgotten, photos
 from facekin.pipeline.library.scanned.photos import MeasuredFace, StoredPhoto
-from facekin.pipeline.library.scanned.places import Place, match_places
+from facekin.pipeline.library.scanned.places import Place
 
 if TYPE_CHECKING:
     from facekin.features.appearance.mosaic import Mosaics
@@ -38,7 +38,7 @@ class Forgotten:
         """Those of a photo's new faces that are not where a face of the same file or pixels was forgotten."""
         places = forgotten.places_in(self._library, photo.digest)
         forgotten.remember(self._library, photo.digest, places)
-        gone = match_places([Place.of(face, photo.width, photo.height) for face in faces], places)
+        gone = match_areas([Place.of(face, photo.width, photo.height) for face in faces], places)
         for position in gone:
             forgotten.remember_mosaic(
                 self._library, photo.digest, faces[position].figure or faces[position].thumbnail
@@ -96,7 +96,7 @@ def forget_in_both(library: Library, a: int, b: int, orientation: int, shared: M
         places = [
             Place(*turn(place.area, orientation)) for place in forgotten.places_in(library, source.digest)
         ]
-        known = match_places(places, forgotten.places_in(library, target.digest)) if places else {}
+        known = match_areas(places, forgotten.places_in(library, target.digest)) if places else {}
         if places := [place for position, place in enumerate(places) if position not in known]:
             decided = (face.id for face in photos.faces_of(library, target.id) if face.decided)
             with library.writing():
@@ -153,7 +153,7 @@ def _follow_places(
 def _erase_at(library: Library, photo: StoredPhoto, places: Sequence[Place], spared: Collection[int]) -> int:
     """Notes the places as forgotten, and erases the faces there but the `spared`. Returns how many."""
     faces = [face for face in photos.faces_of(library, photo.id) if face.id not in spared]
-    matches = match_places([Place.of(face, photo.width, photo.height) for face in faces], places)
+    matches = match_areas([Place.of(face, photo.width, photo.height) for face in faces], places)
     forgotten.remember(library, photo.digest, places)
     photos.drop_faces(library, forgotten.forget_faces(library, [faces[position].id for position in matches]))
     return len(matches)

@@ -29,7 +29,7 @@ def unlogged_choices(library: Library) -> str | None:
 
 def collect_backup(library: Library) -> Backup:
     with library.reading() as db:
-        photos = _decided_photos(library)
+        photos, known = _decided_photos(library), recall(library)
         present = {face.person for photo in photos for face in photo.faces}
         people = db.execute("SELECT id, name, ignored, born, cover FROM people ORDER BY id")
         return Backup(
@@ -53,8 +53,8 @@ def collect_backup(library: Library) -> Backup:
             },
             db.execute("SELECT mosaic, digest FROM forgotten_mosaics").fetchall(),
             library.column("SELECT digest FROM forgotten_names"),
-            recall(library).exclude,
-            recall(library).videos,
+            known.exclude,
+            known.videos,
             {portrait.path: portrait.name for portrait in waiting_portraits(library)},
             {str(path): who for path, who in exported_people(library).items() if who and who in present},
         )

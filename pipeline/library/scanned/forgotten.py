@@ -7,10 +7,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from facekin.pipeline.areas import Area
+from facekin.pipeline.areas import Area, match_areas
 from facekin.pipeline.library.database import IN_LIST, Library, listed
 from facekin.pipeline.library.scanned import photos
-from facekin.pipeline.library.scanned.places import Place, match_places
+from facekin.pipeline.library.scanned.places import Place
 
 _KEYS = "(SELECT ?1 AS key UNION SELECT pixels FROM photos WHERE digest = ?1 AND pixels NOT NULL)"
 """The digests of the photo whose file's digest is parameter 1."""
@@ -57,7 +57,7 @@ def stored_faces(library: Library) -> list[int]:
     for id_ in library.column(f"SELECT id FROM photos WHERE digest IN ({keys}) OR pixels IN ({keys})"):
         if photo := photos.photo_by_id(library, id_):
             faces = photos.faces_of(library, id_)
-            matches = match_places(photos.places_of(library, photo), places_in(library, photo.digest))
+            matches = match_areas(photos.places_of(library, photo), places_in(library, photo.digest))
             found |= {faces[position].id for position in matches if not faces[position].marked}
     return sorted(found)
 
@@ -106,5 +106,5 @@ def erased(
 ) -> list[bool]:
     """For each box in this photo, whether it is a face that was forgotten."""
     places = [Place(*Area.of_box(box, width, height)) for box in boxes]
-    matches = match_places(places, places_in(library, digest))
+    matches = match_areas(places, places_in(library, digest))
     return [position in matches for position in range(len(boxes))]

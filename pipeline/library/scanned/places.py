@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from facekin.features.records import Box
-from facekin.pipeline.areas import Area, match_areas
+from facekin.pipeline.areas import Area
 
 SAME_SPAN = 0.5
 """The share of their time in view that two scans of one appearance in a video have in common."""
@@ -52,7 +52,3 @@ class Place(NamedTuple):
         shared = (min(b, d) - max(a, c) + 2 * MOMENT) / (max(b, d) - min(a, c) + 2 * MOMENT)
         # People who pass together are told apart by where they are.
         return shared * max(1 - math.dist(self[:2], other[:2]), 0) if shared >= SAME_SPAN else 0.0
-
-
-match_places = match_areas
-"""For each position in one list of places, the position in another of the same face."""
